@@ -1,0 +1,1 @@
+"""GraphQL, access control and the explorer page."""

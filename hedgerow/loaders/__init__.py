@@ -1,0 +1,1 @@
+"""From files to the graph: readers, identity, keywords, weights and predicted links."""

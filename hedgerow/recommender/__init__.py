@@ -1,0 +1,1 @@
+"""Computation on arrays, with no database and no HTTP."""

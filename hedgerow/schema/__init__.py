@@ -1,0 +1,1 @@
+"""The graph's model, and the types that every layer shares."""

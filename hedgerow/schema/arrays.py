@@ -1,0 +1,14 @@
+"""Names for the array types that pass between layers."""
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints: TypeAlias = NDArray[np.integer[Any]]
+Floats: TypeAlias = NDArray[np.floating[Any]]
+Mask: TypeAlias = NDArray[np.bool_]
+
+# The stored form of anything computed: numeric arrays only, so that nothing is ever pickled.
+# They may come back memory-mapped and must not be written to.
+Arrays: TypeAlias = dict[str, NDArray[Any]]

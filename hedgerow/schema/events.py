@@ -1,0 +1,52 @@
+"""Interactions as parallel arrays, with users, items and cells numbered from 0."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from hedgerow.schema.arrays import Floats, Ints, Mask
+
+NO_TIME = np.iinfo(np.int64).min
+NO_CELL = -1
+
+
+@dataclass(frozen=True)
+class Events:
+    """One position per event, in no promised order. A user may repeat an item."""
+
+    user: Ints  # int32
+    item: Ints  # int32
+    time: Ints  # int64 milliseconds since 1970 UTC, or NO_TIME
+    value: Floats  # float32 rating, or NaN
+    cell: Ints  # int32, or NO_CELL
+    user_count: int
+    item_count: int
+    cell_count: int = 0
+
+    @classmethod
+    def from_pairs(cls, user: Ints, item: Ints, user_count: int, item_count: int) -> Self:
+        """Events with no times, ratings or cells."""
+        return cls(
+            np.asarray(user, np.int32),
+            np.asarray(item, np.int32),
+            np.full(len(user), NO_TIME, np.int64),
+            np.full(len(user), np.nan, np.float32),
+            np.full(len(user), NO_CELL, np.int32),
+            user_count,
+            item_count,
+        )
+
+    def __len__(self) -> int:
+        return len(self.user)
+
+    def select(self, positions: Ints | Mask | slice) -> Self:
+        """Some of the events, with the numbering kept."""
+        return replace(
+            self,
+            user=self.user[positions],
+            item=self.item[positions],
+            time=self.time[positions],
+            value=self.value[positions],
+            cell=self.cell[positions],
+        )
