@@ -55,6 +55,8 @@ class PaperRecord:
     # One tuple per cited work, holding the keys by which it may be found, the surest first.
     # A work that the source names too loosely to find has an empty tuple.
     references: tuple[tuple[str, ...], ...] = ()
+    # Keys that a terse reference to this paper would give. They never merge two papers.
+    citation_keys: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,14 @@ class Reject:
 
     path: Path
     line: int
+    cause: str
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """A file in a folder or an archive that was passed over."""
+
+    path: Path
     cause: str
 
 
@@ -75,3 +85,4 @@ class Parsed(Generic[Rows]):
 
     rows: Rows
     rejects: list[Reject] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)

@@ -1,0 +1,114 @@
+"""The keys by which a paper is recognised, whichever source describes or cites it.
+
+There are three strengths. An *identifier* (a table's id, an arXiv id, a DOI, a source id) names
+one paper. A *title key* merges two records unless their identifiers contradict it. A *citation
+key* (first author, year, volume, page) only resolves references: two letters can share a page.
+"""
+
+import hashlib
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from hedgerow.schema.records import PaperRecord
+
+MAX_ID_LENGTH = 512  # characters; at four bytes each, a quarter of Neo4j's limit on an index key
+
+TITLE_PREFIX = "title:"
+CITATION_PREFIX = "cite:"
+
+_DOI = re.compile(r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi[:\s]\s*)*(10\.\d{4,9}/\S+)", re.I)
+_ARXIV = re.compile(
+    r"(?:(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|arxiv:\s*)?"
+    r"(?:([a-z]+(?:-[a-z]+)?)(?:\.[a-z]{2})?(/\d\d(?:0[1-9]|1[0-2])\d{3})"
+    r"|(\d\d(?:0[1-9]|1[0-2])\.\d{4,5}))(?:v\d+)?(?:\.pdf)?",
+    re.I,
+)
+_ARXIV_DOI = "10.48550/arxiv."
+_SOURCE_IDS = {
+    "openalex": re.compile(
+        r"(?:https?://(?:api\.)?openalex\.org/(?:works/)?|openalex:)?(W\d+)", re.I
+    ),
+    "wos": re.compile(r"(?:wos|isi):(\w+)", re.I),
+    "scopus": re.compile(r"(?:scopus:|https?://\S+[?&]eid=)?(2-s2\.0-\d+)(?:&\S*)?"),
+    "pmid": re.compile(r"(?:pmid:\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)(\d+)/?", re.I),
+}
+# Many unrelated papers of one year bear each of these titles.
+_GENERIC_TITLES = frozenset(
+    "abstracts acknowledgments announcements authorindex backmatter bookreview bookreviews "
+    "comment commentary conclusion conclusions contents correction corrigendum discussion "
+    "editorial editorialboard erratum foreword frontmatter guesteditorial index introduction "
+    "letter lettertotheeditor notitle notitleavailable obituary preface reply response "
+    "tableofcontents untitled".split()
+)
+
+
+def normal_doi(text: str) -> str | None:
+    """The lower-case DOI that `text` spells, bare, prefixed or as a link."""
+    text = text.strip()
+    match = _DOI.fullmatch(unquote(text) if "doi.org/" in text else text)
+    return match[1].lower() if match else None
+
+
+def normal_arxiv(text: str) -> str | None:
+    """The arXiv id, with no version, that `text` spells, bare, prefixed, as a link or a DOI."""
+    doi = normal_doi(text)
+    match = _ARXIV.fullmatch(doi.removeprefix(_ARXIV_DOI) if doi else text.strip())
+    if not match:
+        return None
+    archive, number, modern = match.groups()
+    return modern or archive.lower() + number
+
+
+def source_id(text: str) -> str | None:
+    """The prefixed OpenAlex, Web of Science, Scopus or PubMed id that `text` spells."""
+    for source, pattern in _SOURCE_IDS.items():
+        if match := pattern.fullmatch(text.strip()):
+            return f"{source}:{match[1] if source == 'scopus' else match[1].upper()}"
+    return None
+
+
+def title_key(title: str | None, year: int | None) -> str | None:
+    """A key that ignores case, accents and punctuation. None if the pair can't name a paper."""
+    letters = _letters(title or "")
+    if not letters or year is None or letters in _GENERIC_TITLES:
+        return None
+    return f"{TITLE_PREFIX}{year}:{hashlib.blake2b(letters.encode(), digest_size=12).hexdigest()}"
+
+
+def citation_key(surname: str, year: int | None, volume: str, page: str) -> str | None:
+    """A key from what even the tersest reference gives. None if any part is missing."""
+    parts = [_letters(part)[:40] for part in (surname, str(year or ""), volume, page)]
+    return CITATION_PREFIX + ":".join(parts) if all(parts) else None
+
+
+def reference_keys(text: str) -> tuple[str, ...]:
+    """The keys of an identifier in any spelling: the text itself, then its normal forms."""
+    doi = normal_doi(text)
+    return _distinct(text, normal_arxiv(text), doi and f"doi:{doi}", source_id(text))
+
+
+def identifiers(record: PaperRecord) -> tuple[str, ...]:
+    """The keys that name this paper and no other, surest first. The first one is its id."""
+    return _distinct(
+        record.id,
+        record.arxiv,
+        record.doi and f"doi:{record.doi}",
+        *record.source_ids,
+        *reference_keys(record.id or ""),
+    )
+
+
+def paper_keys(record: PaperRecord) -> tuple[str, ...]:
+    """Every key by which the paper can be found: identifiers, title key, citation keys."""
+    by_title = title_key(record.title, record.year)
+    return _distinct(*identifiers(record), by_title, *record.citation_keys)
+
+
+def _letters(text: str) -> str:
+    """Letters and digits, and the signs that tell C from C++ and C#."""
+    return re.sub(r"[^\w+#]|_", "", unicodedata.normalize("NFKD", text).casefold())
+
+
+def _distinct(*keys: str | None) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(filter(None, keys)))
