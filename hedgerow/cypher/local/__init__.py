@@ -1,0 +1,1 @@
+"""A Neo4j server that Hedgerow installs and runs itself."""

@@ -1,0 +1,50 @@
+// name: state
+MATCH (store:Hedgerow)
+RETURN store {.format, .generation, .sequence, .model, .embedded, .linked}
+
+// name: labels_in_use
+CALL db.labels() YIELD label
+WHERE label IN $labels
+RETURN label ORDER BY label
+
+// name: mark
+MERGE (store:Hedgerow {id: 'store'})
+ON CREATE SET store.format = 0, store.generation = randomUUID(), store.sequence = 0,
+              store.linked = true, store.versions = 0
+
+// name: set_format
+MATCH (store:Hedgerow)
+SET store.format = $format
+
+// name: await_indexes
+CALL db.awaitIndexes(600)
+
+// name: start_generation
+MATCH (store:Hedgerow)
+SET store.generation = randomUUID(), store.linked = coalesce($linked, store.linked)
+
+// name: next_sequence
+// The node stays locked until the transaction ends, so live writes commit in sequence.
+MATCH (store:Hedgerow)
+SET store.sequence = store.sequence + 1
+RETURN store.sequence
+
+// name: take_lock
+// The first SET locks the node, so that the test after it cannot race.
+MERGE (lock:Lock {name: $name})
+SET lock.askedAt = datetime()
+FOREACH (_ IN CASE WHEN lock.holder IS NULL OR lock.holder IN [$holder, $deadHolder]
+                     OR lock.expiresAt < datetime() THEN [1] ELSE [] END |
+  SET lock.holder = $holder, lock.expiresAt = datetime() + duration({seconds: $seconds}))
+RETURN lock.holder
+
+// name: renew_lock
+MATCH (lock:Lock {name: $name})
+SET lock.askedAt = datetime()
+WITH lock WHERE lock.holder = $holder
+SET lock.expiresAt = datetime() + duration({seconds: $seconds})
+RETURN lock.holder
+
+// name: release_lock
+MATCH (lock:Lock {name: $name, holder: $holder})
+REMOVE lock.holder, lock.expiresAt
