@@ -1,0 +1,59 @@
+"""The cheapest tree that covers some groups of papers, or the fewest trees if one cannot."""
+
+import time
+
+import numpy as np
+
+from hedgerow.recommender.steiner import SteinerSolver, SteinerTree
+from hedgerow.schema.arrays import Floats, Ints, Mask
+
+# All the subsets of 12 groups, so that up to there the number of trees is the least possible.
+MAX_PARTIAL_COVERS = 4096
+MAX_CHOICES = 256
+MIN_SECONDS = 0.001
+
+
+def cover(
+    solver: SteinerSolver, groups: list[Ints], costs: list[Floats], blocked: Mask, seconds: float
+) -> list[tuple[list[int], SteinerTree]]:
+    """Trees, each with the numbers of the groups that it covers. No group may be empty."""
+    end = time.monotonic() + seconds
+
+    def solve(part: list[int]) -> list[tuple[list[int], SteinerTree]]:
+        tree = solver.solve(
+            [groups[number] for number in part],
+            start_costs=[costs[number] for number in part],
+            deadline=max(end - time.monotonic(), MIN_SECONDS),
+            blocked=blocked if blocked.any() else None,
+        )
+        return [] if tree is None else [(part, tree)]
+
+    return solve(list(range(len(groups)))) or [
+        found for part in fewest_parts(groups, solver.components(blocked)) for found in solve(part)
+    ]
+
+
+def fewest_parts(groups: list[Ints], component: Ints) -> list[list[int]]:
+    """Split the groups' numbers into the fewest parts that each meet in one component."""
+    met = np.zeros(component.max() + 1, np.int64)  # a bit for each group in the component
+    for number, group in enumerate(groups):
+        met[component[group]] |= 1 << number
+    choices = _fullest(np.unique(met), len(met))
+
+    # Breadth first: every cover must take some component that has the lowest group it lacks.
+    everything = (1 << len(groups)) - 1
+    covers: dict[int, tuple[int, ...]] = {0: ()}
+    having = [choices[choices >> bit & 1 == 1][:MAX_CHOICES].tolist() for bit in range(len(groups))]
+    while everything not in covers:
+        grown: dict[int, tuple[int, ...]] = {}
+        for covered, parts in covers.items():
+            lowest_lacking = (~covered & covered + 1).bit_length() - 1
+            for choice in having[lowest_lacking]:
+                grown.setdefault(covered | choice, (*parts, choice & ~covered))
+        kept = _fullest(np.array(list(grown)), MAX_PARTIAL_COVERS).tolist()
+        covers = {covered: grown[covered] for covered in kept}
+    return [[bit for bit in range(len(groups)) if part >> bit & 1] for part in covers[everything]]
+
+
+def _fullest(masks: Ints, count: int) -> Ints:
+    return masks[np.argsort(-np.bitwise_count(masks).astype(int), kind="stable")[:count]]

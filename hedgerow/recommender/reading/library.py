@@ -1,0 +1,211 @@
+"""Papers, their text and their links, held for answering."""
+
+from itertools import islice
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from hedgerow.recommender.reading.forest import cover
+from hedgerow.recommender.reading.listing import extend, reading_order
+from hedgerow.recommender.reading.network import Network
+from hedgerow.recommender.reading.phrases import PhraseIndex
+from hedgerow.recommender.reading.relevance import Keyword, Relevance
+from hedgerow.recommender.reading.request import Objective, ReadingRequest, check_keyword, synonyms
+from hedgerow.recommender.reading.result import (
+    ListedLink,
+    ListedPaper,
+    ReadingList,
+    Role,
+    Unmatched,
+)
+from hedgerow.recommender.reading.vocabulary import Vocabulary
+from hedgerow.recommender.steiner import SteinerSolver
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+from hedgerow.schema.dates import publication_times
+from hedgerow.schema.errors import InputError, NotFoundError
+from hedgerow.schema.links import Links
+from hedgerow.schema.text import phrase, terms
+
+MAX_COMPLETIONS = 100
+SUGGESTIONS = 3
+# The most that citations can add to a choice under the correlation objective. Links cost 1 or more.
+TIE_BREAK = 1e-6
+_SOLVER = "solver_"
+
+
+class Library:
+    """Immutable, so any number of threads may ask at once. Papers are known by their numbers."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._arrays = arrays
+        self._index = PhraseIndex(arrays)
+        self._vocabulary = Vocabulary(arrays, self._index)
+        self._network = Network(arrays)
+        self._solver = SteinerSolver.from_arrays(
+            {key.removeprefix(_SOLVER): arrays[key] for key in arrays if key.startswith(_SOLVER)}
+        )
+        self._time: Floats = arrays["time"]  # in years; NaN if unknown
+        self.citations: Ints = arrays["citations"]
+        self._relevance = Relevance(self._index, self._network, self.citations, self._time)
+
+    @classmethod
+    def build(cls, papers: pl.DataFrame, links: Links) -> Self:
+        """`papers` has `title`, `abstract`, `year`, `month`, `keywords` and `terms`."""
+        link_arrays = Network.pack(links, len(papers))
+        network = Network(link_arrays)
+        solver_arrays = SteinerSolver(network.costs()).to_arrays()
+        cited = network.target[~network.predicted]
+        return cls(
+            {
+                **PhraseIndex.pack(papers["terms"]),
+                **Vocabulary.pack(papers),
+                **link_arrays,
+                **{_SOLVER + key: array for key, array in solver_arrays.items()},
+                "time": publication_times(papers),
+                "citations": np.bincount(cited, minlength=len(papers)).astype(np.int32),
+            }
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        return cls(arrays)
+
+    def to_arrays(self) -> Arrays:
+        return dict(self._arrays)
+
+    def __len__(self) -> int:
+        return len(self._time)
+
+    def matches(self, keyword: str) -> Ints:
+        """The papers that have the keyword, or one of its synonyms, in rising order."""
+        check_keyword(keyword)
+        return self._look_up(keyword).found.rows
+
+    def complete(
+        self, prefix: str, count: int = 10, hidden: Mask | None = None
+    ) -> list[tuple[str, int]]:
+        """Keywords with this prefix and how many papers match each, the commonest first."""
+        check_keyword(prefix)
+        if not 0 <= count <= MAX_COMPLETIONS:
+            raise InputError(
+                f"{count} completions were asked for.", f"Ask for 0 to {MAX_COMPLETIONS}."
+            )
+        counted = []
+        for text in self._vocabulary.completions(prefix, 2 * count + 10):
+            rows = self._index.find([terms(text)]).rows
+            if papers := len(rows) if hidden is None else int(np.count_nonzero(~hidden[rows])):
+                counted.append((text, papers))
+        return sorted(counted, key=lambda pair: -pair[1])[:count]
+
+    def reading_list(
+        self, request: ReadingRequest, hidden: Mask | None = None, taste: Floats | None = None
+    ) -> ReadingList:
+        """`taste` is a reader's score for each paper, on any scale, and NaN where unknown."""
+        hidden = np.zeros(len(self), bool) if hidden is None else hidden
+        pinned = np.unique(np.asarray(request.include, np.int64))
+        blocked = self._blocked(request, hidden, pinned)
+        keywords, unmatched = [], []
+        for keyword in map(self._look_up, request.distinct_keywords()):
+            if blocked[keyword.found.rows].all():
+                unmatched.append(Unmatched(keyword.text, self._suggest(keyword.text, blocked)))
+            else:
+                keywords.append(keyword)
+        if not keywords and not len(pinned):
+            return ReadingList((), (), 0.0, True, 0.0, True, tuple(unmatched))
+
+        usable = [~blocked[keyword.found.rows] for keyword in keywords]
+        groups = [keyword.found.rows[kept] for keyword, kept in zip(keywords, usable, strict=True)]
+        by_links = request.objective == Objective.CORRELATION
+        if by_links:
+            scores = TIE_BREAK * np.log1p(self.citations) / np.log(len(self) + 1)
+            costs = [TIE_BREAK - scores[group] for group in groups]
+        else:
+            scores = self._relevance.scores(keywords, pinned, hidden, taste)
+            costs = [
+                self._relevance.start_costs(keyword, kept, scores)
+                for keyword, kept in zip(keywords, usable, strict=True)
+            ]
+        groups += list(pinned[:, None])
+        costs += [np.zeros(1)] * len(pinned)
+        trees = [tree for _, tree in cover(self._solver, groups, costs, blocked, request.deadline)]
+
+        in_tree = sorted({int(row) for tree in trees for row in tree.nodes})
+        rows = extend(self._network, in_tree, request.size, blocked, scores, by_links)
+        links = self._links(rows, {frozenset(edge) for tree in trees for edge in tree.edges})
+        citations = [(link.source, link.target) for link in links if not link.predicted]
+        rows = reading_order(rows, citations, self._time)
+        cost = sum(tree.edge_cost if by_links else tree.cost for tree in trees)
+        optimal = all(tree.optimal for tree in trees)
+        bound = sum(tree.lower_bound for tree in trees) - by_links * TIE_BREAK * len(groups)
+        return ReadingList(
+            papers=_described(rows, keywords, in_tree, pinned),
+            links=links,
+            cost=cost,
+            optimal=optimal,
+            lower_bound=cost if optimal else min(max(bound, 0.0), cost),
+            connected=len(trees) == 1,
+            unmatched=tuple(unmatched),
+        )
+
+    def _look_up(self, keyword: str) -> Keyword:
+        phrases = [
+            list(found) for found in dict.fromkeys(map(tuple, map(terms, synonyms(keyword))))
+        ]
+        return Keyword(keyword, phrases, self._index.find(phrases))
+
+    def _blocked(self, request: ReadingRequest, hidden: Mask, pinned: Ints) -> Mask:
+        """The papers that may not be listed, even as bridges."""
+        named = [*request.include, *request.exclude]
+        if not all(0 <= row < len(self) for row in named) or hidden[pinned].any():
+            raise NotFoundError(
+                "A paper to include or exclude is hidden or does not exist.", "Leave it out."
+            )
+        blocked = hidden.copy()
+        blocked[list(request.exclude)] = True
+        if request.from_year is not None:
+            blocked |= ~(self._time >= request.from_year)
+        if request.to_year is not None:
+            blocked |= ~(self._time < request.to_year + 1)
+        blocked[pinned] = False
+        return blocked
+
+    def _suggest(self, keyword: str, blocked: Mask) -> tuple[str, ...]:
+        """Near spellings that would match a paper which may be listed."""
+        near: dict[str, str] = {}
+        for synonym in synonyms(keyword):
+            for text in self._vocabulary.respellings(synonym):
+                near.setdefault(phrase(text), text)
+        matching = (
+            text
+            for key, text in near.items()
+            if not blocked[self._index.find([key.split()]).rows].all()
+        )
+        return tuple(islice(matching, SUGGESTIONS))
+
+    def _links(self, rows: list[int], tree_edges: set[frozenset[int]]) -> tuple[ListedLink, ...]:
+        network, links = self._network, []
+        for link in network.among(np.array(rows)):
+            source, target = int(network.source[link]), int(network.target[link])
+            predicted, weight = bool(network.predicted[link]), float(network.weight[link])
+            ends = frozenset((source, target))
+            links.append(ListedLink(source, target, predicted, weight, ends in tree_edges))
+            tree_edges.discard(ends)  # of a mutual citation, one direction is the tree's
+        return tuple(links)
+
+
+def _described(
+    rows: list[int], keywords: list[Keyword], in_tree: list[int], pinned: Ints
+) -> tuple[ListedPaper, ...]:
+    having = [set(np.intersect1d(keyword.found.rows, rows, True).tolist()) for keyword in keywords]
+    papers = []
+    for row in rows:
+        covers = tuple(k.text for k, found in zip(keywords, having, strict=True) if row in found)
+        if row in pinned:
+            role = Role.PINNED
+        elif row in in_tree:
+            role = Role.COVERING if covers else Role.BRIDGE
+        else:
+            role = Role.RELATED
+        papers.append(ListedPaper(row, role, covers))
+    return tuple(papers)

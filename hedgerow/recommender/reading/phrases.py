@@ -1,0 +1,85 @@
+"""Finds stemmed phrases in the papers' stored text."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from hedgerow.recommender.reading.strings import Strings
+from hedgerow.schema.arrays import Arrays, Ints
+from hedgerow.schema.text import FIELD_BREAK
+
+TITLE, ABSTRACT, KEYWORDS = range(3)
+FIELDS = 3
+
+
+@dataclass(frozen=True)
+class Occurrences:
+    """The papers that have a phrase, in rising order, and how often each field has it."""
+
+    rows: Ints
+    counts: Ints  # papers × FIELDS
+
+
+class PhraseIndex:
+    """All papers' terms are numbered as one long text, and each term lists its positions."""
+
+    def __init__(self, arrays: Arrays) -> None:
+        self._terms = Strings(arrays, "term")
+        self._positions, self._starts = arrays["positions"], arrays["position_starts"]
+        self._field_starts = arrays["field_starts"]  # FIELDS for each paper, then the end
+        self.lengths: Ints = np.diff(self._field_starts[::FIELDS])
+
+    @staticmethod
+    def pack(stemmed_texts: pl.Series) -> Arrays:
+        numbers = {FIELD_BREAK: 0}
+        texts = [
+            np.array([numbers.setdefault(term, len(numbers)) for term in text.split()], np.uint32)
+            for text in stemmed_texts
+        ]
+        terms = sorted(numbers)
+        sorted_number = np.argsort([numbers[term] for term in terms]).astype(np.uint32)
+        tokens = np.concatenate([np.empty(0, np.uint32), *texts])
+        paper_starts = np.cumsum([0, *map(len, texts)])
+        breaks = np.flatnonzero(tokens == 0)
+        first_break = np.searchsorted(breaks, paper_starts[:-1])
+        field_starts = np.c_[paper_starts[:-1], breaks[first_break], breaks[first_break + 1]]
+        tokens = sorted_number[tokens]
+        return {
+            **Strings.pack(terms, "term"),
+            "positions": np.argsort(tokens, kind="stable").astype(np.uint32),
+            "position_starts": np.r_[0, np.bincount(tokens, minlength=len(terms)).cumsum()],
+            "field_starts": np.append(field_starts, len(tokens)).astype(np.uint32),
+        }
+
+    def frequency(self, term: str) -> int:
+        return len(self._positions_of(term))
+
+    def find(self, phrases: list[list[str]]) -> Occurrences:
+        """Where any of the phrases, each a list of terms, occurs."""
+        starts = np.sort(np.concatenate([self._phrase_starts(terms) for terms in phrases]))
+        paper, field = np.divmod(np.searchsorted(self._field_starts, starts, "right") - 1, FIELDS)
+        is_first = np.diff(paper, prepend=-1) > 0
+        rows = paper[is_first]
+        cells = (np.cumsum(is_first) - 1) * FIELDS + field
+        return Occurrences(
+            rows, np.bincount(cells, minlength=len(rows) * FIELDS).reshape(-1, FIELDS)
+        )
+
+    def _phrase_starts(self, terms: list[str]) -> Ints:
+        """Start from the rarest term, and keep the places where each other term is in step."""
+        if not terms:
+            return self._positions[:0]
+        lists = sorted(enumerate(map(self._positions_of, terms)), key=lambda pair: len(pair[1]))
+        offset, rarest = lists[0]
+        starts = rarest[rarest >= offset] - offset
+        for offset, positions in lists[1:]:
+            wanted = starts + offset
+            starts = starts[positions.take(positions.searchsorted(wanted), mode="clip") == wanted]
+        return starts
+
+    def _positions_of(self, term: str) -> Ints:
+        number = self._terms.find(term)
+        if number is None:
+            return self._positions[:0]
+        return self._positions[self._starts[number] : self._starts[number + 1]]

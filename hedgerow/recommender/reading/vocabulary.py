@@ -1,0 +1,83 @@
+"""Phrases to offer a reader: completions of a prefix, and respellings of a keyword."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import islice, product
+
+import numpy as np
+import polars as pl
+
+from hedgerow.recommender.reading.phrases import PhraseIndex
+from hedgerow.recommender.reading.strings import Strings
+from hedgerow.schema.arrays import Arrays
+from hedgerow.schema.text import stem, words
+
+RESPELLINGS = 9
+MAX_RESPELLED_WORDS = 8
+MIN_LIKENESS = 72  # per cent
+
+
+class Vocabulary:
+    """The papers' keywords, sorted by their plain words, and the words of all their text."""
+
+    def __init__(self, arrays: Arrays, index: PhraseIndex) -> None:
+        self._plain, self._spelled = Strings(arrays, "plain"), Strings(arrays, "spelled")
+        self._holders = arrays["keyword_holders"]
+        self._words = Strings(arrays, "word")
+        self._index = index
+
+    @staticmethod
+    def pack(papers: pl.DataFrame) -> Arrays:
+        spelled: dict[str, str] = {}
+        holders: Counter[str] = Counter()
+        counted = papers["keywords"].explode().drop_nulls().rename("text").value_counts()
+        for keyword, count in counted.sort("count", "text", descending=True).iter_rows():
+            if plain := " ".join(words(keyword)):
+                spelled.setdefault(plain, " ".join(keyword.split()))
+                holders[plain] += count
+        keys = sorted(spelled)
+        text = pl.concat([papers["title"], papers["abstract"], counted["text"]])
+        # Splitting out the distinct runs of letters first spares tokenizing every abstract again.
+        runs = text.str.extract_all(r"\p{L}{3,}").explode().drop_nulls().unique()
+        return {
+            **Strings.pack(keys, "plain"),
+            **Strings.pack(map(spelled.__getitem__, keys), "spelled"),
+            **Strings.pack(sorted(set(words(" ".join(runs)))), "word"),
+            "keyword_holders": np.array([holders[key] for key in keys], np.int32),
+        }
+
+    def completions(self, prefix: str, count: int) -> list[str]:
+        """Keywords that start with the prefix, those of the most papers first."""
+        typed = " ".join(words(prefix))
+        if prefix.strip() and not typed:
+            return []
+        found = self._plain.starting_with(typed + " " * (bool(typed) and prefix.endswith(" ")))
+        best = np.argsort(-self._holders[found], kind="stable")[:count]
+        return [self._spelled[found.start + number] for number in best]
+
+    def respellings(self, keyword: str) -> Iterator[str]:
+        """What may have been meant, likeliest first. The caller drops those that match nothing."""
+        typed = words(keyword)
+        if not 0 < len(typed) <= MAX_RESPELLED_WORDS:
+            return
+        yield from map(" ".join, islice(product(*map(self._meant, typed)), RESPELLINGS))
+        for number in _nearest(" ".join(typed), self._plain.all, RESPELLINGS):
+            yield self._spelled[number]
+        if len(typed) > 1:
+            yield from (" ".join(typed[1:]), " ".join(typed[:-1]))
+
+    def _meant(self, word: str) -> list[str]:
+        """The word if the papers use it, or else those near it, the most used first."""
+        if self._index.frequency(stem(word)):
+            return [word]
+        near = [self._words[number] for number in _nearest(word, self._words.all, 5)]
+        return sorted(near, key=lambda other: -self._index.frequency(stem(other)))[:3]
+
+
+def _nearest(text: str, choices: list[str], count: int) -> list[int]:
+    from rapidfuzz import fuzz, process  # most requests never need it
+
+    found = process.extract(
+        text, choices, scorer=fuzz.ratio, limit=count, score_cutoff=MIN_LIKENESS
+    )
+    return [number for _, _, number in found]
