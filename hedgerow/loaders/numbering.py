@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from hedgerow.schema.arrays import Ints
 from hedgerow.schema.events import NO_TIME, Events
+from hedgerow.schema.rows import rows_of
 
 
 @dataclass(frozen=True)
@@ -16,15 +16,6 @@ class Numbering:
     users: pl.Series
     items: pl.Series
     cells: pl.Series
-
-
-def rows_of(ids: pl.Series, known: pl.Series) -> Ints:
-    """The position of each id in `known`, or -1."""
-    positions = pl.DataFrame({"id": known.cast(pl.String)}).with_row_index("row")
-    found = pl.DataFrame({"id": ids.cast(pl.String)}).join(
-        positions, on="id", how="left", maintain_order="left"
-    )
-    return found["row"].cast(pl.Int32).fill_null(-1).to_numpy(writable=True)
 
 
 def number_events(*frames: pl.DataFrame) -> tuple[list[Events], Numbering]:

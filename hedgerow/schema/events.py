@@ -1,6 +1,7 @@
 """Interactions as parallel arrays, with users, items and cells numbered from 0."""
 
 from dataclasses import dataclass, replace
+from datetime import UTC, datetime, timedelta
 from typing import Self
 
 import numpy as np
@@ -9,6 +10,17 @@ from hedgerow.schema.arrays import Floats, Ints, Mask
 
 NO_TIME = np.iinfo(np.int64).min
 NO_CELL = -1
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_MILLISECOND = timedelta(milliseconds=1)
+
+
+def milliseconds(moment: datetime) -> int:
+    """A moment with no zone is taken as UTC."""
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+
+
+def moment(time: int) -> datetime | None:
+    return None if time == NO_TIME else _EPOCH + time * _MILLISECOND
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,13 @@ class Events:
 
     def __len__(self) -> int:
         return len(self.user)
+
+    def canonical_order(self) -> Ints:
+        """The positions by user, then time, item, value and cell."""
+        import polars as pl  # many times faster than numpy at sorting on several keys
+
+        keys = pl.DataFrame([self.user, self.time, self.item, self.value, self.cell])
+        return keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()
 
     def select(self, positions: Ints | Mask | slice) -> Self:
         """Some of the events, with the numbering kept."""

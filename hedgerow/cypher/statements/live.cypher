@@ -36,9 +36,15 @@ WITH user, coalesce(user.declaredCell, head(COLLECT {
 OPTIONAL MATCH (user)-[old:IN_CELL]->(oldCell)
 WITH user, cellId, old WHERE coalesce(oldCell.id, '') <> coalesce(cellId, '')
 DELETE old
-WITH user, cellId WHERE cellId IS NOT NULL
-MERGE (cell:Cell {id: cellId})
-CREATE (user)-[:IN_CELL]->(cell)
+FOREACH (_ IN CASE WHEN cellId IS NULL THEN [] ELSE [1] END |
+  MERGE (cell:Cell {id: cellId})
+  CREATE (user)-[:IN_CELL]->(cell))
+RETURN user.id
+
+// name: touch_users
+UNWIND $ids AS id
+MATCH (user:User {id: id})
+SET user.changed = $sequence
 
 // name: set_hidden
 MATCH (item:Item {id: $id})
@@ -70,11 +76,9 @@ RETURN count(*)
 
 // name: trim_item
 MATCH (:Item {id: $id})<-[event:INTERACTED]-(user)
-WITH user, event LIMIT $limit
+WITH user, event, event.cell IS NOT NULL AS hadCell LIMIT $limit
 DELETE event
-WITH DISTINCT user
-SET user.changed = $sequence
-RETURN user.id
+RETURN count(*), collect(DISTINCT CASE WHEN hadCell THEN user.id END)
 
 // name: delete_item
 MATCH (item:Item {id: $id})

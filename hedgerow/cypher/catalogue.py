@@ -1,0 +1,85 @@
+"""Reads the items, and the links between papers, back as columns."""
+
+from array import array
+from itertools import islice
+
+import numpy as np
+import polars as pl
+
+from hedgerow.cypher.database import Database, Transaction
+from hedgerow.cypher.nodes import ItemNodes
+from hedgerow.schema.links import Links
+from hedgerow.schema.records import DEFAULT_KIND
+
+_TEXTS = pl.List(pl.String)
+_COLUMNS = pl.Schema(
+    {
+        "id": pl.String,
+        "paper": pl.Boolean,
+        "kind": pl.String,
+        "title": pl.String,
+        "url": pl.String,
+        "categories": _TEXTS,
+        "size": pl.Int64,
+        "hidden": pl.Boolean,
+        "attributes": pl.String,
+        "year": pl.Int32,
+        "month": pl.Int32,
+        "abstract": pl.String,
+        "doi": pl.String,
+        "authors": _TEXTS,
+        "aliases": _TEXTS,
+        "terms": pl.String,
+        "given_keywords": _TEXTS,
+        "keywords": _TEXTS,
+    }
+)
+_ROWS_AT_ONCE = 20_000
+
+
+def read_items(database: Database) -> pl.DataFrame:
+    """Papers first, so that a paper's number is its row; then by id."""
+    items = database.reading(_read_items).with_columns(
+        pl.col(_TEXTS).fill_null([]),
+        pl.col("terms").fill_null(""),
+        pl.col("kind").fill_null(DEFAULT_KIND),
+    )
+    linked = pl.col("keywords").list.sort()
+    keywords = pl.when(linked.list.len() > 0).then(linked).otherwise("given_keywords")
+    return items.with_columns(keywords=keywords).sort("paper", "id", descending=[True, False])
+
+
+def _read_items(transaction: Transaction) -> pl.DataFrame:
+    records = transaction.stream("graph.items")
+    parts = [_COLUMNS.to_frame()]
+    while rows := list(islice(records, _ROWS_AT_ONCE)):
+        columns = zip(_COLUMNS.items(), zip(*rows, strict=True), strict=True)
+        parts.append(pl.DataFrame([_series(*column, values) for column, values in columns]))
+    return pl.concat(parts)
+
+
+def _series(name: str, kind: pl.DataType, values: tuple[object, ...]) -> pl.Series:
+    """An edit in Cypher may leave a value of another type, which must not stop every server."""
+    return pl.Series(name, values, dtype=kind, strict=False)
+
+
+def read_links(database: Database, paper_ids: pl.Series) -> Links:
+    """Citations and then predicted links, each sorted by their ends' rows in `paper_ids`."""
+    return database.reading(lambda transaction: _read_links(transaction, paper_ids))
+
+
+def _read_links(transaction: Transaction, paper_ids: pl.Series) -> Links:
+    paper_nodes = ItemNodes(transaction, paper_ids)
+    sources, counts = array("q"), array("q")
+    columns = [array(code) for code in "qdbd"]
+    for node, *lists in transaction.stream("graph.links"):
+        sources.append(node)
+        counts.append(len(lists[0]))
+        for column, values in zip(columns, lists, strict=True):
+            column.fromlist(values)
+    targets, weight, predicted, score = map(np.asarray, columns)
+    source = paper_nodes.rows(np.repeat(sources, counts))
+    target = paper_nodes.rows(targets)
+    order = np.lexsort((target, source, predicted))
+    order = order[((source >= 0) & (target >= 0) & (source != target))[order]]
+    return Links(source[order], target[order], weight[order], predicted[order] > 0, score[order])
