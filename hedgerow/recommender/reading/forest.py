@@ -1,6 +1,7 @@
 """The cheapest tree that covers some groups of papers, or the fewest trees if one cannot."""
 
 import time
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,27 +11,26 @@ from hedgerow.schema.arrays import Floats, Ints, Mask
 # All the subsets of 12 groups, so that up to there the number of trees is the least possible.
 MAX_PARTIAL_COVERS = 4096
 MAX_CHOICES = 256
-MIN_SECONDS = 0.001
 
 
 def cover(
     solver: SteinerSolver, groups: list[Ints], costs: list[Floats], blocked: Mask, seconds: float
-) -> list[tuple[list[int], SteinerTree]]:
-    """Trees, each with the numbers of the groups that it covers. No group may be empty."""
+) -> list[SteinerTree]:
+    """Each group needs a paper that is not blocked. `costs` are the groups' start costs."""
     end = time.monotonic() + seconds
 
-    def solve(part: list[int]) -> list[tuple[list[int], SteinerTree]]:
-        tree = solver.solve(
+    def solve(part: Sequence[int]) -> SteinerTree | None:
+        return solver.solve(
             [groups[number] for number in part],
             start_costs=[costs[number] for number in part],
-            deadline=max(end - time.monotonic(), MIN_SECONDS),
+            deadline=max(end - time.monotonic(), 0),
             blocked=blocked if blocked.any() else None,
         )
-        return [] if tree is None else [(part, tree)]
 
-    return solve(list(range(len(groups)))) or [
-        found for part in fewest_parts(groups, solver.components(blocked)) for found in solve(part)
-    ]
+    if whole := solve(range(len(groups))):
+        return [whole]
+    usable = [group[~blocked[group]] for group in groups]
+    return list(filter(None, map(solve, fewest_parts(usable, solver.components(blocked)))))
 
 
 def fewest_parts(groups: list[Ints], component: Ints) -> list[list[int]]:

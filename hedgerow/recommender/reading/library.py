@@ -114,21 +114,17 @@ class Library:
         if not keywords and not len(pinned):
             return ReadingList((), (), 0.0, True, 0.0, True, tuple(unmatched))
 
-        usable = [~blocked[keyword.found.rows] for keyword in keywords]
-        groups = [keyword.found.rows[kept] for keyword, kept in zip(keywords, usable, strict=True)]
+        groups = [keyword.found.rows for keyword in keywords]
         by_links = request.objective == Objective.CORRELATION
         if by_links:
             scores = TIE_BREAK * np.log1p(self.citations) / np.log(len(self) + 1)
             costs = [TIE_BREAK - scores[group] for group in groups]
         else:
             scores = self._relevance.scores(keywords, pinned, hidden, taste)
-            costs = [
-                self._relevance.start_costs(keyword, kept, scores)
-                for keyword, kept in zip(keywords, usable, strict=True)
-            ]
+            costs = [self._relevance.start_costs(keyword, scores) for keyword in keywords]
         groups += list(pinned[:, None])
         costs += [np.zeros(1)] * len(pinned)
-        trees = [tree for _, tree in cover(self._solver, groups, costs, blocked, request.deadline)]
+        trees = cover(self._solver, groups, costs, blocked, request.deadline)
 
         in_tree = sorted({int(row) for tree in trees for row in tree.nodes})
         rows = extend(self._network, in_tree, request.size, blocked, scores, by_links)
