@@ -1,0 +1,152 @@
+"""CSV and its relatives: finds the separator and the header, then splits the rows.
+
+Rows are split with polars' string functions because its CSV reader can't tell on which line a row
+began, pads short rows in silence, and gives up on a whole file for one stray quote.
+"""
+
+import csv
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import polars as pl
+
+from hedgerow.loaders.files.options import MAX_RECORD_LENGTH
+from hedgerow.loaders.files.sources import UnfitError
+from hedgerow.loaders.files.tables.columns import Layout
+from hedgerow.loaders.files.tables.table import Table
+
+SEPARATORS = (",", "\t", ";", "|", " ")
+HEAD_LENGTH = 1 << 16  # characters, and
+HEAD_LINES = 50  # lines, within which the header must stand
+_QUOTED = r'"(?:[^"]|"")*"'
+
+
+@dataclass(frozen=True)
+class Header:
+    separator: str
+    names: Sequence[str]
+    line: int  # rows begin after it; 0 if they begin at once
+    quoting: bool = True
+
+
+def head_lines(text: str) -> list[str]:
+    return text[:HEAD_LENGTH].split("\n")[:HEAD_LINES]
+
+
+def find_header(text: str, layout: Layout) -> Header | None:
+    """The line and the separator that give the most known column names, if they suffice."""
+    fitting = [h for h in _candidates(text, layout) if not layout.missing(h.names)]
+    return max(fitting, key=lambda header: len(layout.match(header.names)), default=None)
+
+
+def header_by_position(text: str, layout: Layout) -> Header:
+    """Names for a file with no header, from --column or because it is a plain list of pairs."""
+    rows = [(n, line) for n, line in enumerate(head_lines(text)) if line.strip()[:1] not in "#%"]
+    if not rows:
+        raise UnfitError("it is empty.")
+    above, first = rows[0]
+    if "\0" in first:
+        raise UnfitError("it is not text.", "If it is UTF-16, say --encoding utf-16.")
+    separator = next((s for s in ("\t", ";", ",", "|") if s in first), " ")
+    cells = _cells(first, separator)
+    if layout.chosen and all(place.isdecimal() for place in layout.chosen.values()):
+        return Header(separator, [str(n + 1) for n in range(len(cells))], above)
+    if len(cells) == len(layout.pair) and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells):
+        return Header(separator, layout.pair, above)
+    # No header fits, so offer the likeliest one for the error to quote.
+    guesses = [Header(separator, cells, above + 1), *_candidates(text, layout)]
+    return max(guesses, key=lambda header: len(layout.match(header.names)))
+
+
+def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Table:
+    """The rows below the header. Blank rows and repeats of the header are not records."""
+    layout.require(header.names)
+    width = max(place + 1 for place, name in enumerate(header.names) if name)
+    rows = split_rows(text, header)
+    cells = pl.col("cells")
+    frame = rows.select(
+        "line",
+        "length",
+        "unclosed",
+        *(cells.list.get(n, null_on_oob=True).alias(str(n)) for n in range(width)),
+        count=cells.list.len(),
+        surplus=cells.list.slice(width).list.join("").str.strip_chars() != "",
+    )
+    names = header.names[:width]
+    repeats = pl.all_horizontal(pl.col(str(n)).eq_missing(name) for n, name in enumerate(names))
+    if header.line and names[0] != "1":
+        frame = frame.filter(~repeats)
+    columns = [frame[str(n)] for n in range(width)]
+    # Those who separate with semicolons mostly write 1.234 for a thousand and more.
+    decimal = None if header.separator == ";" else "."
+    table = Table(path, layout, names, columns, frame["line"], decimal)
+    too_long = frame["length"] > MAX_RECORD_LENGTH
+    table.refuse(too_long, f"the row is over {MAX_RECORD_LENGTH:,} characters long")
+    table.refuse(frame["unclosed"], "a quote is never closed")
+    ragged = (frame["count"] < width) | frame["surplus"]
+    table.refuse(ragged, f"the number of fields is not {width}", frame["count"])
+    return table
+
+
+def split_lines(text: str) -> pl.DataFrame:
+    """The `line` number and `text` of every line."""
+    return pl.read_lines(text.encode(), name="text", row_index_name="line", row_index_offset=1)
+
+
+def split_rows(text: str, header: Header) -> pl.DataFrame:
+    """The first `line`, the `cells` and the `length` of each row; whether a quote is `unclosed`."""
+    separator, row = header.separator, pl.col("text")
+    if header.quoting and '"' in text:
+        rows = _quoted_rows("".join(text.split("\n", header.line)[header.line :]), header)
+    else:
+        cells = row.str.extract_all(r"\S+") if separator == " " else row.str.split(separator)
+        rows = split_lines(text).slice(header.line).with_columns(cells=cells, unclosed=False)
+    filled = row.str.contains(rf'[^\s"{re.escape(separator)}]')
+    return rows.filter(filled).select("line", "cells", "unclosed", length=row.str.len_chars())
+
+
+def _quoted_rows(body: str, header: Header) -> pl.DataFrame:
+    """A cell is quoted only if its quotes enclose all of it; any other quote is plain text."""
+    separator, row = header.separator, pl.col("text")
+    mark = rf"\x{ord(separator):02x}"
+    cell = rf"(?: *{_QUOTED} *|[^{mark}\n]*)"
+    rows = pl.Series("text", [body + "\n"]).str.extract_all(rf"{cell}(?:{mark}{cell})*\n")
+    breaks = row.str.count_matches("\n", literal=True)
+    pieces = (row.str.strip_suffix("\n") + separator).str.extract_all(cell + mark)
+    piece = pl.element().str.strip_suffix(separator).str.strip_chars(" ")
+    inside = piece.str.slice(1).str.head(-1).str.replace_all('""', '"', literal=True)
+    unquoted = pl.when(piece.str.contains(f"^{_QUOTED}$")).then(inside).otherwise(piece)
+    # Tab-separated exports quote nothing, so there a lone quote may open a title.
+    lone = pl.element().str.contains(r'^ *"(?:[^"]|"")*$') & (separator != "\t")
+    return (
+        rows.explode()
+        .to_frame()
+        .with_columns(line=breaks.cum_sum() - breaks + header.line + 1, cells=pieces)
+        .with_columns(
+            cells=pl.col("cells").list.eval(unquoted),
+            unclosed=pl.col("cells").list.eval(lone).list.any(),
+        )
+    )
+
+
+def _candidates(text: str, layout: Layout) -> list[Header]:
+    headers = []
+    for number, line in enumerate(head_lines(text), 1):
+        for separator in SEPARATORS:
+            if separator in line or separator == ",":
+                names = _cells(line.lstrip("#% "), separator)
+                # Any sentence splits at spaces, so there every word has to be a known name.
+                if separator != " " or len(layout.match(names)) == len(names):
+                    headers.append(Header(separator, names, number))
+    return headers
+
+
+def _cells(line: str, separator: str) -> list[str]:
+    if separator == " ":
+        return [word.strip('"') for word in line.split()]
+    return [
+        cell.strip()
+        for cell in next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    ]

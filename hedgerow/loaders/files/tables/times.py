@@ -1,0 +1,133 @@
+"""Times as counts since 1970 or as dates, read into milliseconds since 1970 UTC."""
+
+import polars as pl
+
+from hedgerow.loaders.files.options import ReadOptions
+from hedgerow.loaders.files.tables.numbers import refuse_unread
+from hedgerow.loaders.files.tables.table import Table
+
+_DAY = 86_400_000
+_MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6, "excel": float(_DAY)}
+_EXCEL_1970 = 25_569  # a spreadsheet counts days from the end of 1899
+_EXCEL_DAYS = (30_000, 60_000)  # 1982 to 2064
+_RANGE = (-_EXCEL_1970 * _DAY, 84_000 * _DAY)  # 1900 to 2199
+
+_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f")
+_COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)(Z?))?$"
+_CLOCK = (
+    r"(?i)(?:T|\b)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))?"
+    r"(?: ?(?<half>[ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
+    r"(?:(?<sign>[-+])(?<hours>[01]?\d):?(?<minutes>[0-5]\d)?)?"
+)
+_WEEKDAY_OR_ORDINAL = r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|\bat\b"
+_NAMED_MONTH = ("%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d")
+
+
+def read_times(table: Table, options: ReadOptions) -> pl.Series:
+    column = table.raw("time")
+    if column.dtype in (pl.Datetime, pl.Date):
+        return column.dt.epoch("ms")
+    text = table.text("time")
+    if "day" in table.places and text.str.contains(r"^\d\d?:").any():
+        text = table.text("day") + " " + text
+    spelled = text
+    if not options.time_unit and text.count() and text.head(100).str.contains(_COMPACT).all():
+        spelled = text.str.replace(_COMPACT, "$1-$2-$3 $4:$5:$6").str.strip_suffix(" ::")
+    times = _from_counts(table, spelled, options.time_unit)
+    for format in _ISO_FORMATS:  # the usual spellings, at many times the speed of the others
+        if (rest := _unread(spelled, times)).count():
+            moments = rest.str.to_datetime(format, strict=False, cache=False).dt.epoch("ms")
+            times = times.fill_null(moments.set((moments < _RANGE[0]).fill_null(False), None))
+    if (rest := _unread(spelled, times)).count():
+        times = times.fill_null(_from_dates(table, rest, options.date_order))
+    refuse_unread(table, text, times, "time is not a date or a count since 1970")
+    table.refuse(~times.is_between(*_RANGE), "time is not between 1900 and 2199", text)
+    return times
+
+
+def _unread(text: pl.Series, times: pl.Series) -> pl.Series:
+    return text.set(times.is_not_null(), None)
+
+
+def _from_counts(table: Table, text: pl.Series, unit: str | None) -> pl.Series:
+    counts = text.cast(pl.Float64, strict=False)
+    if counts.null_count() > text.null_count():
+        digits = text.str.replace_all(r"^(\d+),(\d+)$", "$1.$2")
+        counts = digits.cast(pl.Float64, strict=False)
+    if not counts.count():
+        return counts.cast(pl.Int64)
+    table.refuse(text.str.contains(r"^\d([.,]\d{1,5})?E\+\d+$"), "a spreadsheet rounded time", text)
+    if unit is None and counts.is_between(*_EXCEL_DAYS).all():
+        raise table.ambiguous(
+            counts.is_not_null(),
+            text,
+            "may count seconds or a spreadsheet's days",
+            "Say --time-unit s or --time-unit excel.",
+        )
+    count = pl.first() - (_EXCEL_1970 if unit == "excel" else 0)
+    # Between 1973 and 5138, no two units give counts of the same size.
+    by_size = (
+        pl.when(count.abs() < 1e11)
+        .then(_MILLISECONDS["s"])
+        .when(count.abs() < 1e14)
+        .then(_MILLISECONDS["ms"])
+        .when(count.abs() < 1e17)
+        .then(_MILLISECONDS["us"])
+        .otherwise(_MILLISECONDS["ns"])
+    )
+    exact = count * (_MILLISECONDS[unit] if unit else by_size)
+    # The nudge undoes the rounding of floats; a spreadsheet's days are coarser still.
+    whole = exact.round() if unit == "excel" else (exact + 0.0005).floor()
+    return counts.to_frame().select(whole.cast(pl.Int64, strict=False)).to_series()
+
+
+def _from_dates(table: Table, text: pl.Series, order: str | None) -> pl.Series:
+    plain = text.str.normalize("NFKC")
+    days = plain.str.replace(_CLOCK, " ")
+    distinct = days.drop_nulls().unique(maintain_order=True)
+    dates = _dates(distinct, order or _date_order(table, days, distinct))
+    midnight = days.replace_strict(distinct, dates.dt.epoch("ms"), default=None)
+    return midnight + _since_midnight(plain)
+
+
+def _dates(days: pl.Series, order: str) -> pl.Series:
+    words = days.str.replace_all(_WEEKDAY_OR_ORDINAL, "$1").str.replace(r"(?i)\bsept\b", "sep")
+    words = words.str.replace_all(r"[-/.,\s年月日]+", " ").str.strip_chars()
+    short = " ".join(f"%{letter}" for letter in order)
+    dates = pl.Series(dtype=pl.Date).clear(len(days))
+    for format in (short, short.replace("y", "Y"), "%Y %m %d", *_NAMED_MONTH):
+        read = words.str.to_date(format, strict=False)
+        dates = dates.fill_null(read.set((read.dt.year() < 1000).fill_null(False), None))
+    return dates
+
+
+def _date_order(table: Table, days: pl.Series, distinct: pl.Series) -> str:
+    """The order under which more of the column can be read. Dots mean that the day is first."""
+    day_first, month_first = _dates(distinct, "dmy"), _dates(distinct, "mdy")
+    if day_first.count() != month_first.count():
+        return "dmy" if day_first.count() > month_first.count() else "mdy"
+    unsure = distinct.filter(day_first.ne_missing(month_first) & ~distinct.str.contains(r"\d\.\d"))
+    if len(unsure):
+        raise table.ambiguous(
+            days == unsure[0],
+            days.str.strip_chars(),
+            "may put the day or the month first",
+            "Say --date-order dmy or --date-order mdy.",
+        )
+    return "dmy"
+
+
+def _since_midnight(text: pl.Series) -> pl.Series:
+    """Milliseconds from midnight UTC to the time of day in the text, or 0 if it gives none."""
+
+    def part(name: str) -> pl.Expr:
+        return pl.col(name).str.replace(",", ".").cast(pl.Float64, strict=False).fill_null(0)
+
+    half = pl.col("half").str.to_lowercase()
+    hour = (
+        pl.when(half.is_null()).then(part("hour")).otherwise(part("hour") % 12 + 12 * (half == "p"))
+    )
+    ahead = (part("hours") * 60 + part("minutes")) * pl.when(sign="-").then(-1).otherwise(1)
+    seconds = (hour * 60 + part("minute") - ahead) * 60 + part("second")
+    parts = text.str.extract_groups(_CLOCK).struct.unnest()
+    return parts.select((seconds * 1000 + 0.0005).floor().cast(pl.Int64)).to_series()
