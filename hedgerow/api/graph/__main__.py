@@ -1,0 +1,3 @@
+from hedgerow.api.graph import schema
+
+print(schema)

@@ -1,0 +1,65 @@
+"""Recommendations and cache plans."""
+
+from enum import Enum
+
+import strawberry
+from strawberry import enum_value
+
+from hedgerow.api.graph.catalogue import CatalogueItem, Item, PageInfo
+from hedgerow.api.graph.scalars import described
+from hedgerow.schema import results
+
+
+@strawberry.enum(description="How a ranking was made.")
+class Strategy(Enum):
+    HISTORY = enum_value("HISTORY", description="By the model, from the user's events up to now.")
+    ITEMS = enum_value("ITEMS", description="By the model, from the given items.")
+    CONTENT = enum_value(
+        "CONTENT",
+        description="From items newer than the model, placed by links, keywords or categories.",
+    )
+    POPULAR_IN_CELL = enum_value("POPULAR_IN_CELL", description="By popularity in the cell.")
+    POPULAR = enum_value("POPULAR", description="By popularity among all users.")
+
+
+@strawberry.type(description="An item in a ranking.")
+class ScoredItem(Item):
+    score: float = described("Higher is better. Scores compare only within one ranking.")
+
+    @strawberry.field(
+        graphql_type=list[CatalogueItem],
+        description="The user's items, or the given ones, that weigh most in the score.",
+    )
+    @staticmethod
+    def because(item: strawberry.Parent[results.ScoredItem]) -> list[results.Item]:
+        return [reason for reason in item.because if not reason.hidden]
+
+
+@strawberry.type(description="One page of ranked items, all from one model version.")
+class Ranking:
+    items: list[ScoredItem] = described("The items, best first.")
+    page_info: PageInfo = described("Where this page ends. A cursor lasts as long as its model.")
+    strategy: Strategy = described("How the ranking was made.")
+    model_version: int | None = described("The version of the model that answered.")
+
+
+@strawberry.enum(description="What a cache's capacity counts.")
+class CapacityUnit(Enum):
+    ITEMS = enum_value("items", description="Items, whatever their size.")
+    BYTES = enum_value("bytes", description="Bytes, by each item's `size`.")
+    MEGABYTES = enum_value("megabytes", description="Millions of bytes, as an Int ends at 2 GB.")
+
+
+@strawberry.type(description="An item that a cache should hold.")
+class PlannedItem(Item):
+    share: float = described("Its expected share of the cell's coming requests.")
+
+
+@strawberry.type(description="What the cache of one cell should hold.")
+class CachePlan:
+    cell: str = described("The cell's id.")
+    items: list[PlannedItem] = described("The items to hold, the most valuable first.")
+    expected_hit_ratio: float = described("The share of coming requests that they would serve.")
+    fetch: list[str] = described("The ids in the plan that are not in `cached`.")
+    evict: list[str] = described("The ids in `cached` that are not in the plan.")
+    model_version: int | None = described("The version of the model; null if none was used.")

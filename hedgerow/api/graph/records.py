@@ -1,0 +1,91 @@
+"""Users, cells, models and the outcome of a write."""
+
+from dataclasses import replace
+from datetime import datetime
+
+import strawberry
+
+from hedgerow.api.context import Info
+from hedgerow.api.graph.catalogue import CatalogueItem, PageInfo
+from hedgerow.api.graph.inputs import After, First
+from hedgerow.api.graph.scalars import Long, described
+from hedgerow.schema import results
+
+
+@strawberry.type(description="One event in a user's history.")
+class Interaction:
+    item: CatalogueItem = described("What the user took.")
+    time: datetime | None = described("When it happened, if that is known.")
+    value: float | None = described("The rating, if there was one.")
+    cell: str | None = described("The edge cell that served it.")
+
+
+@strawberry.type(description="One page of a user's events.")
+class InteractionPage:
+    items: list[Interaction] = described("The events on this page.")
+    page_info: PageInfo = described("Where this page ends.")
+
+
+@strawberry.type(description="Someone who has events or a cell.")
+class User:
+    id: str = described("The user's id.")
+    cell: str | None = described("The declared cell, or else that of the latest event.")
+
+    @strawberry.field(description="How many events the user has.")
+    @staticmethod
+    def interaction_count(user: strawberry.Parent[results.User]) -> int:
+        return user.interactions
+
+    @strawberry.field(
+        graphql_type=InteractionPage,
+        description="The user's events, newest first. A token gets none on hidden items, "
+        "so its pages may be short.",
+    )
+    @staticmethod
+    def interactions(
+        user: strawberry.Parent[results.User], info: Info, first: First = 10, after: After = None
+    ) -> results.Page[results.Interaction]:
+        page = info.context.answers.interactions(user.id, first=first, after=after)
+        may_see = info.context.caller.may_see
+        return replace(page, items=[event for event in page.items if may_see(event.item)])
+
+
+@strawberry.type(description="The area that one edge cache serves.")
+class Cell:
+    id: str = described("The cell's id.")
+    users: int = described("How many users are in it.")
+
+
+@strawberry.type(description="One page of cells.")
+class CellPage:
+    items: list[Cell] = described("The cells on this page.")
+    page_info: PageInfo = described("Where this page ends.")
+
+
+@strawberry.type(description="One kept version of the model.")
+class Model:
+    version: int = described("Rises with each training.")
+    name: str = described("The kind of model.")
+    trained_at: datetime = described("When it was trained.")
+    published: bool = described("Whether it is the version that answers.")
+    users: int = described("How many users it was trained on.")
+    items: int = described("How many items it knows.")
+    events: Long = described("How many events it was trained on.")
+    recall: float | None = described("Recall at 20 in its check; null if that was skipped.")
+    ndcg: float | None = described("NDCG at 20 in its check; null if that was skipped.")
+
+
+@strawberry.type(description="What this server's view of the graph holds.")
+class Overview:
+    items: int = described("How many items, papers included.")
+    papers: int = described("How many papers.")
+    users: int = described("How many users.")
+    built_at: datetime = described("When it was read from Neo4j, or when its snapshot was made.")
+    sequence: Long = described("The number of the last live write that it reflects.")
+
+
+@strawberry.type(description="What became of some events.")
+class Recorded:
+    stored: int = described("How many were new.")
+    merged: int = described("How many were already known.")
+    unknown_items: list[str] = described("Ids that name no item. Their events were not stored.")

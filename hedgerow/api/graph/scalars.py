@@ -1,0 +1,76 @@
+"""Scalars that GraphQL lacks, and shorthands for describing the schema."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Any, NewType
+
+import orjson
+import strawberry
+from strawberry.types.scalar import ScalarDefinition
+
+from hedgerow.api.limits import check_values
+
+Long = NewType("Long", int)
+JsonObject = NewType("JsonObject", dict[str, Any])
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_SMALLEST_MILLISECONDS = 1e11  # 1973 in milliseconds, but the year 5138 in seconds
+
+
+def described(description: str, **options: Any) -> Any:
+    """A field that holds a value."""
+    return strawberry.field(description=description, **options)
+
+
+def about(description: str) -> Any:
+    """An argument's description, for use in `Annotated`."""
+    return strawberry.argument(description=description)
+
+
+def _parse_time(value: object) -> datetime:
+    try:
+        if isinstance(value, str):
+            time = datetime.fromisoformat(value)
+            return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            seconds = value / 1000 if abs(value) >= _SMALLEST_MILLISECONDS else value
+            return _EPOCH + timedelta(seconds=seconds)
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError("Give ISO 8601 text, or the seconds or milliseconds since 1970.")
+
+
+def _parse_long(value: object) -> int:
+    if isinstance(value, bool) or not isinstance(value, int):
+        raise ValueError("Give a whole number.")
+    return value
+
+
+def _parse_object(value: object) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise ValueError("Give an object of names and values.")
+    check_values(value)
+    orjson.dumps(value)  # a literal can hold numbers that no response could
+    return value
+
+
+SCALARS: dict[object, ScalarDefinition] = {
+    datetime: strawberry.scalar(
+        name="DateTime",
+        description="An instant as ISO 8601 text, in UTC if it names no zone. "
+        "As input it may also be the seconds or milliseconds since 1970.",
+        serialize=datetime.isoformat,
+        parse_value=_parse_time,
+    ),
+    Long: strawberry.scalar(
+        name="Long",
+        description="A whole number that may need more than 32 bits.",
+        serialize=int,
+        parse_value=_parse_long,
+    ),
+    JsonObject: strawberry.scalar(
+        name="JSON",
+        description="An object of names and any values.",
+        serialize=dict,
+        parse_value=_parse_object,
+    ),
+}
