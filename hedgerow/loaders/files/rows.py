@@ -11,7 +11,7 @@ from hedgerow.loaders.files.sources import File, Source, UnfitError, read_each
 from hedgerow.loaders.files.tables import open_table
 from hedgerow.loaders.files.tables.columns import CITATIONS, INTERACTIONS, ITEMS, USERS, Layout
 from hedgerow.loaders.files.tables.numbers import read_numbers, read_sizes
-from hedgerow.loaders.files.tables.table import LIST_MARK, Table, as_text
+from hedgerow.loaders.files.tables.table import LIST_MARK, Table, as_text, mark_lists
 from hedgerow.loaders.files.tables.times import read_times
 from hedgerow.schema import records
 from hedgerow.schema.identifiers import MAX_ID_LENGTH
@@ -129,11 +129,7 @@ def _refuse_log(table: Table) -> None:
 
 
 def _categories(table: Table) -> pl.Series:
-    text = table.text("categories")
-    # A list that pandas wrote into one cell: ['a', 'b']
-    listed = text.str.contains(r"""^\[(['"].*['"])?\]$""").all()
-    if listed and text.count():
-        text = text.str.replace_all(r"""^\[['"]?|['"], ?['"]|['"]?\]$""", LIST_MARK)
+    text = mark_lists(table.text("categories"))
     marks = (mark for mark in (LIST_MARK, "|", ";") if text.str.contains(mark, literal=True).any())
     name = pl.element().str.strip_chars()
     names = text.str.split(next(marks, ",")).list.eval(name.filter(~name.is_in(["", _NO_GENRES])))

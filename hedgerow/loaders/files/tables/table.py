@@ -30,6 +30,7 @@ class Table:
         decimal: str | None = ".",
     ) -> None:
         self.path = path
+        self.layout = layout
         self.names = names
         self.columns = columns
         self.lines = lines
@@ -42,9 +43,12 @@ class Table:
             return self.columns[self.places[role]]
         return pl.Series(dtype=pl.String).clear(len(self.lines))
 
-    def text(self, role: str, limit: int = MAX_FIELD_LENGTH) -> pl.Series:
+    def whole(self, role: str) -> pl.Series:
         """The field without surrounding space, and null where it is blank."""
-        text = as_text(self.raw(role))
+        return as_text(self.raw(role))
+
+    def text(self, role: str, limit: int = MAX_FIELD_LENGTH) -> pl.Series:
+        text = self.whole(role)
         self.refuse(text.str.len_chars() > limit, f"{role} is over {limit:,} characters long")
         return text
 
@@ -93,6 +97,20 @@ def as_text(column: pl.Series) -> pl.Series:
     """Any column as a text file would spell it."""
     cell = _spell(pl.first(), column.dtype).str.strip_chars()
     return column.to_frame().select(pl.when(cell != "").then(cell)).to_series()
+
+
+def mark_lists(text: pl.Series) -> pl.Series:
+    """Recognise a list that pandas wrote into one cell, as in `['a', 'b']` or `[1, 2]`."""
+    cell = pl.first()
+    quoted = cell.str.replace_all(r"""['"], ?['"]|['"]\]$""", LIST_MARK).str.slice(2)
+    marked = (
+        pl.when(cell.str.contains(r"""^\[['"].*['"]\]$"""))
+        .then(quoted)
+        .when(cell.str.contains(r"^\[[\d, ]*\]$"))
+        .then(cell.str.replace_all(r"[,\]]", LIST_MARK).str.slice(1))
+        .otherwise(cell)
+    )
+    return text.to_frame().select(marked).to_series()
 
 
 def _spell(cell: pl.Expr, dtype: pl.DataType) -> pl.Expr:

@@ -1,0 +1,51 @@
+"""arXiv's `.abs` records, as the KDD Cup 2003 and SNAP ship them."""
+
+import re
+from collections.abc import Iterator
+
+from hedgerow.loaders.files.options import MAX_FIELD_LENGTH
+from hedgerow.loaders.files.papers.description import Description, Entry
+from hedgerow.loaders.files.papers.markup import from_tex
+from hedgerow.loaders.files.papers.names import split_names
+from hedgerow.schema.identifiers import normal_arxiv
+
+SIGNATURE = re.compile(r"^\\\\\s*\n(?=Paper\b|arXiv:)", re.M)
+
+_RULE = re.compile(r"^\\\\ *(?:\(.*)?$", re.M)
+_FIELD = re.compile(r"^([A-Z][\w-]*):(.*(?:\n(?![A-Z][\w-]*:).+)*)", re.M)
+_ID = re.compile(r"(?:Paper[^:\n]*|arXiv): *(\S+)")
+
+
+def read_arxiv(text: str) -> Iterator[Entry]:
+    before, *records = SIGNATURE.split(text)
+    if not records:
+        yield 1, "no line starts with `Paper:`"
+    line = before.count("\n") + 2
+    for record in records:
+        yield line, _describe(record)
+        line += record.count("\n") + 1
+
+
+def _describe(record: str) -> Description | str:
+    if len(record) > MAX_FIELD_LENGTH:
+        return f"the record is over {MAX_FIELD_LENGTH:,} characters long"
+    head, *sections = _RULE.split(record)
+    arxiv = normal_arxiv(found[1]) if (found := _ID.match(head)) else None
+    if not arxiv:
+        return "the record has no arXiv id"
+    field = {name.lower(): value.strip() for name, value in _FIELD.findall(head)}
+    number = arxiv.rpartition("/")[2]
+    # The closing rule leaves an empty last section; comments may take one before the abstract.
+    abstract = next((s for s in reversed(sections) if s.strip("-\n ")), "")
+    return Description(
+        doi=field.get("doi", ""),
+        other_ids=[arxiv],
+        title=from_tex(field.get("title", "")),
+        authors=split_names(
+            from_tex(field.get("authors", field.get("author", ""))), given_first=True
+        ),
+        date=f"{19 if number[0] == '9' else 20}{number[:2]}-{number[2:4]}",
+        abstract=from_tex(abstract),
+        categories=field.get("subj-class", "").split(";") + field.get("categories", "").split(),
+        url=f"https://arxiv.org/abs/{arxiv}",
+    )

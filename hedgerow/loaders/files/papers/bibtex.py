@@ -1,0 +1,130 @@
+"""BibTeX and BibLaTeX, including the extra fields that Scopus and Web of Science write."""
+
+import logging
+import re
+from collections.abc import Iterator, Mapping
+
+import bibtexparser
+from bibtexparser import model
+from bibtexparser.middlewares.names import split_multiple_persons_names
+
+from hedgerow.loaders.files.options import MAX_RECORD_LENGTH
+from hedgerow.loaders.files.papers.description import Description, Entry, split_list
+from hedgerow.loaders.files.papers.markup import from_html, from_tex
+from hedgerow.loaders.files.papers.references import split_references, written_reference_keys
+
+SIGNATURE = re.compile(r"^[ \t]*@\w+[ \t]*[{(]", re.M)
+
+# What the parser takes for a comment, but is the remains of an entry.
+_STRAY = re.compile(r'^[ \t]*(?:@\w+|[\w-]+[ \t]*=[ \t]*[{"\d])', re.M)
+
+logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # its warnings become rejects
+
+
+def read_bibtex(text: str) -> Iterator[Entry]:
+    strings: dict[str, str] = {}
+    entries: list[tuple[int, dict[str, str] | str]] = []
+    by_key: dict[str, dict[str, str]] = {}
+    line, position = 1, 0
+    for block in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+        # The parser's own count misses a line break that follows a backslash.
+        start = max(position, text.find(block.raw or "", position))
+        line, position = line + text.count("\n", position, start), start + 1
+        # Repeated keys and fields are usual in exports, and do no harm here.
+        while isinstance(block, model.ParsingFailedBlock) and block.ignore_error_block:
+            block = block.ignore_error_block
+        if isinstance(block, model.String):
+            strings[block.key.lower()] = _value(block.value, strings) or ""
+        elif isinstance(block, model.Entry):
+            entries.append((line, fields := _fields(block, strings)))
+            if not isinstance(fields, str):
+                by_key[block.key.lower()] = fields
+        elif isinstance(block, model.ParsingFailedBlock):
+            entries.append((line, "the entry has an unclosed brace or quote, or lacks a comma"))
+        elif isinstance(block, model.ImplicitComment) and _STRAY.search(block.comment):
+            if not (entries and isinstance(entries[-1][1], str) and block.comment[0] != "@"):
+                entries.append((line, "this stands outside any entry; check the braces above it"))
+    for line, entry in entries:
+        yield line, entry if isinstance(entry, str) else _describe(entry, by_key)
+
+
+def _fields(entry: model.Entry, strings: Mapping[str, str]) -> dict[str, str] | str:
+    if len(entry.raw or "") > MAX_RECORD_LENGTH:
+        return f"the entry is over {MAX_RECORD_LENGTH:,} characters long"
+    fields: dict[str, str] = {}
+    for field in entry.fields:
+        name, value = field.key.rpartition("\n")[2].strip().lower(), _value(field.value, strings)
+        if value is None:
+            return f"a comma is missing after the field {name}"
+        if name == "keywords" and name in fields:  # ScienceDirect writes one field per keyword
+            fields[name] += f"; {value}"
+        elif not fields.get(name):
+            fields[name] = value
+    return fields
+
+
+def _value(raw: str, strings: Mapping[str, str]) -> str | None:
+    """Joins the parts of `"text" # name # {text}`. None if one part runs into another field."""
+    parts, start, depth, quoted = [], 0, 0, False
+    for mark in re.finditer(r'(?<!\\)[{}"#=]|$', raw):
+        outside = depth == 0 and not quoted
+        depth += {"{": 1, "}": -1}.get(mark[0], 0)
+        quoted ^= mark[0] == '"' and depth == 0
+        if outside and mark[0] == "=":
+            return None
+        if not mark[0] or (outside and mark[0] == "#"):
+            part, start = raw[start : mark.start()].strip(), mark.end()
+            parts.append(
+                part[1:-1] if part.startswith(("{", '"')) else strings.get(part.lower(), part)
+            )
+    return "".join(parts)
+
+
+def _describe(fields: Mapping[str, str], by_key: Mapping[str, Mapping[str, str]]) -> Description:
+    def text(*names: str) -> str:
+        return from_html(from_tex(next(filter(None, map(fields.get, names)), "")))
+
+    def verbatim(name: str) -> str:
+        return re.sub(r"[\\{}]", "", fields.get(name, "")).strip()
+
+    parent = by_key.get(fields.get("crossref", "").lower(), {})
+    # Google Scholar writes `journal = {arXiv preprint arXiv:2101.00001}`.
+    mentions = re.findall(r"arXiv:\s?\S+", text("journal", "note"))
+    cited = [
+        *filter(str.strip, verbatim("cited-references").split("\n")),
+        *filter(None, split_references(text("references"))),
+    ]
+    return Description(
+        doi=verbatim("doi"),
+        other_ids=[
+            verbatim("eprint"),
+            *mentions,
+            verbatim("unique-id"),
+            "pmid:" + text("pmid", "pubmed_id"),
+        ],
+        title=text("title"),
+        authors=[
+            _name(n)
+            for n in split_multiple_persons_names(" ".join(fields.get("author", "").split()))
+        ],
+        date=text("year", "date") or parent.get("year", ""),
+        month=text("month"),
+        abstract=text("abstract"),
+        keywords=_keywords(
+            text("author_keywords"), text("keywords", "keyword"), text("keywords-plus")
+        ),
+        categories=text("web-of-science-categories", "primaryclass").split(";"),
+        url=verbatim("url"),
+        volume=text("volume"),
+        pages=text("pages"),
+        references=[written_reference_keys(reference.strip()) for reference in cited],
+    )
+
+
+def _name(name: str) -> str:
+    """A name wholly in braces is an organisation's, and its commas don't turn it round."""
+    return from_tex(name.replace(",", "") if re.fullmatch(r"\{[^{}]*\}", name) else name)
+
+
+def _keywords(*lists: str) -> list[str]:
+    return [keyword for text in lists for keyword in split_list(text)]
