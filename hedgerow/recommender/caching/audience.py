@@ -1,0 +1,66 @@
+"""What the model expects a group of users to request."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from hedgerow.recommender.caching.forecast import RANK_SCALES, Forecast, normalised
+from hedgerow.schema.arrays import Floats, Ints
+
+if TYPE_CHECKING:
+    from hedgerow.recommender.models import Model
+
+DEPTH = 2 * RANK_SCALES[-1]  # how far down each user's ranking to look
+MOST_USERS = 500  # a larger group is sampled
+
+
+@dataclass(frozen=True)
+class Audience:
+    """Worth caching: it takes up to MOST_USERS rankings, and changes slowly."""
+
+    shares: Floats  # by item; they add up to one, or are all zero if no user has a history
+    present: bool  # the users are those present now, rather than all of a cell's
+
+
+def audience(
+    forecast: Forecast, model: "Model", indptr: Ints, items: Ints, *, present: bool = False
+) -> Audience:
+    """Sum the interests of users whose endorsed items are `items[indptr[u]:indptr[u + 1]]`.
+
+    Users count in proportion to their history's length, and their order makes no difference.
+    Ranks stand in for scores, whose scale means nothing from one model to the next.
+    """
+    users, weights = _sample(indptr, items)
+    ranked = rankings(model, indptr, items, users)
+    interest = np.outer(weights, interest_by_rank(forecast.rank_mix)[: ranked.shape[1]])
+    listed = ranked >= 0
+    shares = np.bincount(ranked[listed], interest[listed]).astype(np.float32)
+    return Audience(normalised(shares), present)
+
+
+def rankings(model: "Model", indptr: Ints, items: Ints, users: Ints) -> Ints:
+    """For each of `users`, the best items outside their history, padded with -1."""
+    histories = [items[indptr[user] : indptr[user + 1]] for user in users]
+    starts = np.cumsum([0, *map(len, histories)])
+    return model.top_many(starts, np.concatenate([items[:0], *histories]), DEPTH)[0]
+
+
+def interest_by_rank(rank_mix: tuple[float, ...]) -> Floats:
+    decays = np.exp(-np.arange(DEPTH) / np.array(RANK_SCALES)[:, None])
+    return normalised(np.array(rank_mix) @ normalised(decays))
+
+
+def _sample(indptr: Ints, items: Ints) -> tuple[Ints, Ints]:
+    """Users with a history, and their weights: all of them, or evenly spaced through the events."""
+    lengths = np.diff(indptr)
+    scrambled = items.astype(np.uint64) * np.uint64(0x9E3779B97F4A7C15)
+    running = np.insert(np.cumsum(scrambled ^ scrambled >> np.uint64(29)), 0, 0)
+    users = np.argsort(np.diff(running[indptr]))  # by a hash of the history
+    users = users[lengths[users] > 0]
+    if len(users) <= MOST_USERS:
+        return users, lengths[users]
+    ends = np.cumsum(lengths[users])
+    marks = (np.arange(MOST_USERS) + 0.5) * ends[-1] / MOST_USERS
+    picked, times_picked = np.unique(np.searchsorted(ends, marks), return_counts=True)
+    return users[picked], times_picked

@@ -1,0 +1,187 @@
+"""What has been requested, when and where, with nothing about who asked."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from hedgerow.recommender.caching.forecast import HALF_LIVES, Forecast, normalised, revise
+from hedgerow.recommender.caching.tally import Counts, Tally
+from hedgerow.schema.arrays import Arrays, Floats, Ints
+from hedgerow.schema.events import NO_CELL, Events
+
+# Forecasts read the times of this many requests. Twice as many are kept, so that older ones can
+# take the place of those erased.
+MEMORY = 4 * HALF_LIVES[0]
+_REACH = 16  # half-lives, past which a request no longer counts in a window
+_ANSWERS_KEPT = 16
+_COLUMNS = [(part, column) for part in Tally._fields for column in Counts._fields]
+
+
+class Demand:
+    """Request counts by cell, item and minute.
+
+    The counts are integers, so the same events give the same forecasts in whatever order they
+    arrive. One thread may write while others read: a write swaps in a new immutable state.
+    """
+
+    def __init__(self, item_count: int = 0) -> None:
+        self.state = DemandState({NO_CELL: Tally()}, item_count)
+
+    @classmethod
+    def from_events(cls, events: Events) -> Self:
+        demand = cls(events.item_count)
+        demand.observe(events.item, events.time, events.cell)
+        return demand
+
+    def observe(self, items: Ints, times: Ints, cells: Ints) -> None:
+        """Count requests. Items and cells may be new; times and cells may be missing."""
+        self.state = self.state.plus(items, times, cells, 1)
+
+    def forget(self, items: Ints, times: Ints, cells: Ints) -> None:
+        """Undo `observe`."""
+        self.state = self.state.plus(items, times, cells, -1)
+
+    def popular(
+        self, cell: int = NO_CELL, forecast: Forecast | None = None, item_count: int | None = None
+    ) -> Floats:
+        """Each item's share of the cell's next requests, above zero if it was ever requested.
+
+        The result is cut or padded to `item_count`, and may be read-only.
+        """
+        shares = self.state.shares(cell, forecast or Forecast())
+        return shares if item_count is None else resized(shares, item_count)
+
+    def for_cell(self, cell: int) -> Self:
+        """A copy that gives the same forecasts for `cell`, and knows no other cell."""
+        state = self.state
+        kept = {key: state.tallies[key] for key in (NO_CELL, cell) if key in state.tallies}
+        return self._of(kept, state.item_count)
+
+    def to_arrays(self) -> Arrays:
+        state = self.state
+        cells = sorted(state.tallies)
+        tallies = [state.tallies[cell] for cell in cells]
+        arrays: Arrays = {"cells": np.array(cells), "item_count": np.array([state.item_count])}
+        for part, column in _COLUMNS:
+            pieces = [getattr(getattr(tally, part), column) for tally in tallies]
+            arrays[f"{part}_{column}"] = np.concatenate(pieces)
+            arrays[f"{part}_starts"] = np.cumsum([0, *map(len, pieces)])
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        def split(part: str) -> Iterator[Counts]:
+            for start, end in pairwise(arrays[f"{part}_starts"].tolist()):
+                yield Counts(arrays[f"{part}_keys"][start:end], arrays[f"{part}_counts"][start:end])
+
+        tallies = dict(
+            zip(arrays["cells"].tolist(), map(Tally, split("total"), split("recent")), strict=True)
+        )
+        return cls._of(tallies, arrays["item_count"].item())
+
+    @classmethod
+    def _of(cls, tallies: dict[int, Tally], item_count: int) -> Self:
+        demand = cls()
+        demand.state = DemandState(tallies, item_count)
+        return demand
+
+
+@dataclass(frozen=True)
+class DemandState:
+    """The counts at one instant, and what has been worked out from them so far."""
+
+    tallies: dict[int, Tally]  # the one under NO_CELL counts every request
+    item_count: int
+    _answers: dict[tuple[int, Forecast], Floats] = field(default_factory=dict)
+
+    def plus(self, items: Ints, times: Ints, cells: Ints, sign: int) -> "DemandState":
+        if len(items) == 0:
+            return self
+        items, times = np.asarray(items, np.int64), np.asarray(times, np.int64)
+        pooled = self.tallies[NO_CELL].plus(items, times, sign)
+        oldest = pooled.minute_reaching(2 * MEMORY)
+        tallies = self.tallies | {NO_CELL: pooled.trimmed(oldest)}
+        for cell, rows in rows_by_key(cells):
+            if cell != NO_CELL:
+                tally = tallies.get(cell, Tally()).plus(items[rows], times[rows], sign)
+                tallies[cell] = tally.trimmed(oldest)
+        return DemandState(tallies, max(self.item_count, int(items.max()) + 1))
+
+    def shares(self, cell: int, forecast: Forecast) -> Floats:
+        """The trend over all cells, times the cell's lift for each item."""
+        cell = cell if cell in self.tallies else NO_CELL
+        if (shares := self._answers.get((cell, forecast))) is not None:
+            return shares
+        if cell == NO_CELL:
+            shares = normalised(revise(*self.trend_evidence(), forecast.trend_inertia))
+        else:
+            trend = self.shares(NO_CELL, forecast)
+            lift = revise(np.ones_like(trend), *self.cell_evidence(cell), forecast.cell_inertia)
+            shares = normalised(trend * lift)
+        if len(self._answers) >= _ANSWERS_KEPT:
+            self._answers.clear()
+        shares.flags.writeable = False
+        self._answers[cell, forecast] = shares
+        return shares
+
+    def trend_evidence(self) -> tuple[Floats, Floats, Floats]:
+        """Shares over all time; then, for each half-life, requests by item and in total."""
+        recent = self._pooled[1:]
+        return self._pooled_shares[0], recent, recent.sum(axis=1, keepdims=True)
+
+    def cell_evidence(self, cell: int) -> tuple[Floats, Floats]:
+        """The cell's requests in each window, and what they would be if it were like the rest."""
+        observed = self._windows(self.tallies.get(cell, Tally()))
+        return observed, self._pooled_shares * observed.sum(axis=1, keepdims=True)
+
+    @cached_property
+    def _pooled(self) -> Floats:
+        return self._windows(self.tallies[NO_CELL])
+
+    @cached_property
+    def _pooled_shares(self) -> Floats:
+        return normalised(self._pooled)
+
+    @cached_property
+    def _decay(self) -> list[tuple[Ints, Floats]]:
+        """For each half-life, the minutes in reach and the weight of a request in each."""
+        pooled = self.tallies[NO_CELL]
+        by_row, _, counts = pooled.since(pooled.minute_reaching(MEMORY)).recent_rows()
+        minutes, starts = np.unique(by_row, return_index=True)
+        requests = np.add.reduceat(counts, starts)
+        later = requests.sum() - np.cumsum(requests)
+        decays = []
+        for half_life in HALF_LIVES:
+            near = later < _REACH * half_life
+            # A minute's requests have no order, so each gets the mean weight of their ages.
+            age, span = (np.log(2) / half_life * values[near] for values in (later, requests))
+            decays.append((minutes[near], np.exp(-age) * -np.expm1(-span) / span))
+        return decays
+
+    def _windows(self, tally: Tally) -> Floats:
+        """Requests by item: over all time, and then decayed by each half-life."""
+        windows = np.zeros((1 + len(HALF_LIVES), self.item_count), np.float32)
+        windows[0, tally.total.keys] = tally.total.counts
+        for window, (minutes, weights) in zip(windows[1:], self._decay, strict=True):
+            if len(minutes):
+                by_row, items, counts = tally.since(int(minutes[0])).recent_rows()
+                rows_per_minute = np.diff(np.searchsorted(by_row, minutes), append=len(by_row))
+                decayed = counts * np.repeat(weights, rows_per_minute)
+                window[:] = np.bincount(items, decayed, self.item_count)
+        return windows
+
+
+def rows_by_key(keys: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each distinct key, with the positions that hold it, in order."""
+    order = np.argsort(keys, kind="stable")
+    distinct, starts = np.unique(np.asarray(keys)[order], return_index=True)
+    return zip(distinct.tolist(), np.split(order, starts)[1:], strict=True)
+
+
+def resized(values: Floats, length: int) -> Floats:
+    """Cut, or padded with zeros."""
+    return values[:length] if len(values) >= length else np.pad(values, (0, length - len(values)))
