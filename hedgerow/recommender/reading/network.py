@@ -20,6 +20,7 @@ class Network:
         self.weight, self.predicted = arrays["link_weight"], arrays["link_predicted"]
         self._out_starts, self._in_starts = arrays["out_starts"], arrays["in_starts"]
         self._in_links = arrays["in_links"]
+        self.out_degree: Ints = np.diff(self._out_starts)
 
     @staticmethod
     def pack(links: Links, paper_count: int) -> Arrays:
@@ -49,12 +50,14 @@ class Network:
         costs.data = 1 / costs.data
         return costs
 
-    def leaving(self, rows: Ints) -> Ints:
-        """The numbers of the links that leave these papers."""
-        counts = self._out_starts[rows + 1] - self._out_starts[rows]
-        shifts = self._out_starts[rows] - (np.cumsum(counts) - counts)
-        links: Ints = np.arange(counts.sum()) + np.repeat(shifts, counts)
-        return links
+    def leaving(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The numbers of the links that leave these papers, and how many leave each."""
+        return _ranges(self._out_starts, rows)
+
+    def arriving(self, rows: Ints) -> tuple[Ints, Ints]:
+        """The numbers of the links that arrive at these papers, and how many arrive at each."""
+        places, counts = _ranges(self._in_starts, rows)
+        return self._in_links[places], counts
 
     def around(self, row: int) -> tuple[Ints, Ints]:
         """A paper's neighbours, and the link to each. A mutual citation appears twice."""
@@ -65,5 +68,11 @@ class Network:
 
     def among(self, rows: Ints) -> Ints:
         """The numbers of the links with both ends among these papers."""
-        links = self.leaving(np.sort(rows))
+        links, _ = self.leaving(np.sort(rows))
         return links[np.isin(self.target[links], rows)]
+
+
+def _ranges(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    counts = starts[rows + 1] - starts[rows]
+    shifts = starts[rows] - (np.cumsum(counts) - counts)
+    return np.arange(counts.sum()) + np.repeat(shifts, counts), counts

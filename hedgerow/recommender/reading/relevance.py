@@ -4,12 +4,16 @@ A score is the logarithm of the odds that a new paper on the keywords would cite
 """
 
 from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from hedgerow.recommender.reading.network import Network
 from hedgerow.recommender.reading.phrases import Occurrences, PhraseIndex
+from hedgerow.recommender.reading.votes import votes_backward, votes_forward
 from hedgerow.schema.arrays import Floats, Ints, Mask
+
+Value = TypeVar("Value")
 
 # Matching: BM25 over the title, abstract and keywords, for whole phrases and for their words.
 FIELD_WEIGHTS = np.array([3.0, 1.0, 2.0])
@@ -18,17 +22,21 @@ LENGTH_EFFECT = 0.5
 WORD_SHARE = 0.6
 MAX_WORDS = 64
 
-# Voting: the best and newest matches vote for the papers that they link to.
-VOTERS = 100
-VOTER_SHARPNESS = 4
-PREDICTED_VOTE = 0.25
-TYPICAL_VOTE = 0.01
 
-# The parts of a score, fitted to what physics and visualisation papers went on to cite.
-MATCH = 2.4
-VOTES = 0.9
-CITATIONS = 0.2
-AGE = -0.6
+class Evidence(NamedTuple, Generic[Value]):
+    """What a paper's score is summed from."""
+
+    wording: Value  # it uses the keywords' words
+    share: Value  # its part of each keyword, which is large if few papers have the keyword
+    share_votes: Value  # the papers with the keywords cite it
+    kinship: Value  # it cites what the best matches cite
+    kin_votes: Value  # such papers cite it
+
+
+# Fitted to what physics and visualisation papers went on to cite, except for the taste.
+WEIGHTS = Evidence(wording=1.4, share=0.2, share_votes=0.3, kinship=1.0, kin_votes=0.6)
+CITATIONS = 0.15
+AGE = -0.4
 TASTE = 0.5
 
 # In the units of link costs, which run from 1 to 7.4.
@@ -54,15 +62,38 @@ class Relevance:
     def scores(
         self, keywords: list[Keyword], pinned: Ints, hidden: Mask, taste: Floats | None
     ) -> Floats:
-        """A score for every paper. A pinned paper counts as a perfect match."""
-        match = self._match(keywords)
-        match[hidden] = 0
-        match /= match.max() or 1
+        """A score for every paper."""
+        scores = self._standing.copy() if taste is None else self._standing + TASTE * _liking(taste)
+        for weight, values in zip(WEIGHTS, self.evidence(keywords, pinned, hidden), strict=True):
+            scores += weight * values
+        return scores
+
+    def evidence(self, keywords: list[Keyword], pinned: Ints, hidden: Mask) -> Evidence[Floats]:
+        """A pinned paper counts as a perfect match for a keyword of its own."""
+        words = dict.fromkeys(w for keyword in keywords for terms in keyword.phrases for w in terms)
+        rarest = sorted(words, key=self._index.frequency)[:MAX_WORDS]
+        wording = self._bm25([self._index.find([[word]]) for word in rarest], hidden)
+        phrasing = self._bm25([keyword.found for keyword in keywords], hidden)
+        match = _scaled(WORD_SHARE * wording + (1 - WORD_SHARE) * phrasing)
         match[pinned] = 1
-        scores: Floats = self._standing + MATCH * match
-        voted, votes = self._votes(match)
-        scores[voted] += VOTES * np.log1p(votes / TYPICAL_VOTE)
-        return scores if taste is None else scores + TASTE * _liking(taste)
+
+        current = match * self._freshness
+        share = np.zeros(len(match))
+        groups = [*(keyword.found.rows for keyword in keywords), *pinned[:, None]]
+        for rows in groups:
+            share[rows] += current[rows] / (current[rows].sum() * len(groups))
+
+        classics = votes_forward(self._network, current * match * match * match, voter_count=100)
+        kinship = _scaled(votes_backward(self._network, classics, voter_count=30) * ~hidden)
+        kin_votes = votes_forward(self._network, kinship * (match + 0.1), voter_count=50)
+        share_votes = votes_forward(self._network, share, voter_count=200)
+        return Evidence(
+            wording=_scaled(wording),
+            share=_damped(share, typical=0.003),
+            share_votes=_damped(share_votes, typical=0.01),
+            kinship=kinship,
+            kin_votes=_damped(kin_votes, typical=0.03),
+        )
 
     def start_costs(self, keyword: Keyword, scores: Floats) -> Floats:
         """What each of a keyword's papers lacks, beside the best of them."""
@@ -71,16 +102,13 @@ class Relevance:
         costs: Floats = merit.max() - merit
         return costs
 
-    def _match(self, keywords: list[Keyword]) -> Floats:
-        words = dict.fromkeys(w for keyword in keywords for terms in keyword.phrases for w in terms)
-        rarest = sorted(words, key=self._index.frequency)[:MAX_WORDS]
-        evidence = [(keyword.found, 1 - WORD_SHARE) for keyword in keywords]
-        evidence += [(self._index.find([[word]]), WORD_SHARE) for word in rarest]
-        match = np.zeros(len(self._standing))
-        for found, share in evidence:
-            rarity = np.log((len(match) + 1) / (len(found.rows) + 0.5))
-            match[found.rows] += share * rarity * self._strength(found)
-        return match
+    def _bm25(self, phrases: list[Occurrences], hidden: Mask) -> Floats:
+        total = np.zeros(len(hidden))
+        for found in phrases:
+            rarity = np.log((len(total) + 1) / (len(found.rows) + 0.5))
+            total[found.rows] += rarity * self._strength(found)
+        total[hidden] = 0
+        return total
 
     def _strength(self, found: Occurrences) -> Floats:
         """From 0 to 1: how much each paper is about the phrase."""
@@ -89,20 +117,15 @@ class Relevance:
         strength: Floats = count / (count + SATURATION * (1 + LENGTH_EFFECT * (length - 1)))
         return strength
 
-    def _votes(self, match: Floats) -> tuple[Ints, Floats]:
-        """The papers that get votes, and the share of the voters that link to each."""
-        voters = np.flatnonzero(match > 0)
-        say = match[voters] ** VOTER_SHARPNESS * self._freshness[voters]
-        if len(voters) > VOTERS:
-            kept = np.flatnonzero(say >= np.partition(say, -VOTERS)[-VOTERS])
-            kept = np.sort(kept[np.argsort(-say[kept], kind="stable")[:VOTERS]])
-            voters, say = voters[kept], say[kept]
-        network = self._network
-        links = network.leaving(voters)
-        votes = say[np.searchsorted(voters, network.source[links])] / say.sum()
-        votes[network.predicted[links]] *= PREDICTED_VOTE
-        voted, slot = np.unique(network.target[links], return_inverse=True)
-        return voted, np.bincount(slot, votes)
+
+def _scaled(values: Floats) -> Floats:
+    scaled: Floats = values / (values.max() or 1)
+    return scaled
+
+
+def _damped(shares: Floats, typical: float) -> Floats:
+    """Linear up to a typical share, and logarithmic beyond."""
+    return np.log1p(shares / typical)
 
 
 def _ages(time: Floats) -> Floats:
