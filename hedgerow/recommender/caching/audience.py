@@ -43,7 +43,7 @@ def rankings(model: "Model", indptr: Ints, items: Ints, users: Ints) -> Ints:
     """For each of `users`, the best items outside their history, padded with -1."""
     histories = [items[indptr[user] : indptr[user + 1]] for user in users]
     starts = np.cumsum([0, *map(len, histories)])
-    return model.top_many(starts, np.concatenate([items[:0], *histories]), DEPTH)[0]
+    return model.top_many(starts, np.concatenate([items[:0], *histories]), model.known, DEPTH)[0]
 
 
 def interest_by_rank(rank_mix: tuple[float, ...]) -> Floats:

@@ -8,7 +8,13 @@ from typing import Self
 
 import numpy as np
 
-from hedgerow.recommender.caching.forecast import HALF_LIVES, Forecast, normalised, revise
+from hedgerow.recommender.caching.forecast import (
+    CELL_HALF_LIVES,
+    HALF_LIVES,
+    Forecast,
+    normalised,
+    revise,
+)
 from hedgerow.recommender.caching.tally import Counts, Tally
 from hedgerow.schema.arrays import Arrays, Floats, Ints
 from hedgerow.schema.events import NO_CELL, Events
@@ -135,38 +141,40 @@ class DemandState:
 
     def cell_evidence(self, cell: int) -> tuple[Floats, Floats]:
         """The cell's requests in each window, and what they would be if it were like the rest."""
-        observed = self._windows(self.tallies.get(cell, Tally()))
+        observed = self._windows(self.tallies.get(cell, Tally()), CELL_HALF_LIVES)
         return observed, self._pooled_shares * observed.sum(axis=1, keepdims=True)
 
     @cached_property
     def _pooled(self) -> Floats:
-        return self._windows(self.tallies[NO_CELL])
+        return self._windows(self.tallies[NO_CELL], HALF_LIVES)
 
     @cached_property
     def _pooled_shares(self) -> Floats:
-        return normalised(self._pooled)
+        """Over all time, and then for each of CELL_HALF_LIVES."""
+        return normalised(self._pooled[[0, *(1 + HALF_LIVES.index(h) for h in CELL_HALF_LIVES)]])
 
     @cached_property
-    def _decay(self) -> list[tuple[Ints, Floats]]:
+    def _decay(self) -> dict[int, tuple[Ints, Floats]]:
         """For each half-life, the minutes in reach and the weight of a request in each."""
         pooled = self.tallies[NO_CELL]
         by_row, _, counts = pooled.since(pooled.minute_reaching(MEMORY)).recent_rows()
         minutes, starts = np.unique(by_row, return_index=True)
         requests = np.add.reduceat(counts, starts)
         later = requests.sum() - np.cumsum(requests)
-        decays = []
+        decays = {}
         for half_life in HALF_LIVES:
             near = later < _REACH * half_life
             # A minute's requests have no order, so each gets the mean weight of their ages.
             age, span = (np.log(2) / half_life * values[near] for values in (later, requests))
-            decays.append((minutes[near], np.exp(-age) * -np.expm1(-span) / span))
+            decays[half_life] = minutes[near], np.exp(-age) * -np.expm1(-span) / span
         return decays
 
-    def _windows(self, tally: Tally) -> Floats:
+    def _windows(self, tally: Tally, half_lives: tuple[int, ...]) -> Floats:
         """Requests by item: over all time, and then decayed by each half-life."""
-        windows = np.zeros((1 + len(HALF_LIVES), self.item_count), np.float32)
+        windows = np.zeros((1 + len(half_lives), self.item_count), np.float32)
         windows[0, tally.total.keys] = tally.total.counts
-        for window, (minutes, weights) in zip(windows[1:], self._decay, strict=True):
+        for window, half_life in zip(windows[1:], half_lives, strict=True):
+            minutes, weights = self._decay[half_life]
             if len(minutes):
                 by_row, items, counts = tally.since(int(minutes[0])).recent_rows()
                 rows_per_minute = np.diff(np.searchsorted(by_row, minutes), append=len(by_row))

@@ -10,6 +10,8 @@ from hedgerow.schema.arrays import Arrays, Floats
 # A request's age is the number of later requests, in all cells. That suits a news site and a
 # library alike, needs no clock, and leaves an event with an absurd time as just one request.
 HALF_LIVES = (65_536, 16_384, 4_096, 1_024, 256, 64)
+# One cell has too few requests to tell so many apart.
+CELL_HALF_LIVES = HALF_LIVES[::2]
 # A user's interest in the item at each rank is a mix of exponential decays with these scales.
 RANK_SCALES = (2, 8, 32, 128, 512)
 
@@ -20,8 +22,8 @@ class Forecast:
 
     # For each half-life, how many requests for an item it takes to move its forecast halfway.
     trend_inertia: tuple[float, ...] = (2.0, 3.0, 5.0, 10.0, 20.0, 50.0)
-    # The same for a cell's own requests: over all time, and then for each half-life.
-    cell_inertia: tuple[float, ...] = (20.0, 20.0, 20.0, 50.0, 50.0, 50.0, 50.0)
+    # The same for a cell's own requests: over all time, and then for each of CELL_HALF_LIVES.
+    cell_inertia: tuple[float, ...] = (20.0, 20.0, 20.0, 50.0)
     # The mix over RANK_SCALES.
     rank_mix: tuple[float, ...] = (0.02, 0.08, 0.2, 0.3, 0.4)
     # The model's part in a forecast for all of a cell's users, and for those present now.
