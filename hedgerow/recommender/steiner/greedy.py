@@ -1,0 +1,76 @@
+"""A good tree, quickly: from a root, attach the nearest group not yet covered, again and again."""
+
+import numpy as np
+
+from hedgerow.recommender.steiner.graph import Graph
+from hedgerow.recommender.steiner.groups import Groups
+from hedgerow.recommender.steiner.heap import ABSENT, Heap, pop, push
+from hedgerow.schema.arrays import Ints, Mask
+from hedgerow.schema.compiled import kernel
+
+
+@kernel()
+def attach_groups(
+    graph: Graph, blocked: Mask, groups: Groups, root: int, heap: Heap, edges: Ints
+) -> tuple[float, int]:
+    """Write the tree into `edges`; return its cost (inf if there is none) and its edge count.
+
+    One Dijkstra search serves all groups: an attached path rejoins it at distance zero.
+    """
+    first, end, target, cost = graph
+    offsets, terminals, start_cost = groups
+    distance = np.empty(len(first))  # from the tree
+    toll = np.empty(len(first))  # the node's least start cost among the groups not covered
+    previous = np.empty(len(first), np.int32)
+    for node in range(len(first)):
+        distance[node] = toll[node] = np.inf
+    distance[root] = 0
+    queued = push(heap, np.int64(0), np.int32(root), 0.0)
+    total, count, covered = 0.0, 0, 0
+
+    for _ in range(len(offsets) - 1):
+        nearest, best = -1, np.inf
+        for node in terminals:
+            toll[node] = np.inf
+        for group in range(len(offsets) - 1):
+            if not covered >> group & 1:
+                for terminal in range(offsets[group], offsets[group + 1]):
+                    node = terminals[terminal]
+                    toll[node] = min(toll[node], start_cost[terminal])
+                    if distance[node] + toll[node] < best:
+                        nearest, best = node, distance[node] + toll[node]
+        while queued and heap.keys[0] < best:
+            here, queued = pop(heap, queued)
+            for arc in range(first[here], end[here]):
+                other, offer = target[arc], distance[here] + cost[arc]
+                if offer < distance[other] and not blocked[other]:
+                    distance[other], previous[other] = offer, here
+                    queued = push(heap, queued, other, offer)
+                    if offer + toll[other] < best:
+                        nearest, best = other, offer + toll[other]
+        total += best
+        if nearest < 0:
+            break
+
+        attached = 0
+        for group in range(len(offsets) - 1):
+            if not covered >> group & 1:
+                for terminal in range(offsets[group], offsets[group + 1]):
+                    if terminals[terminal] == nearest and start_cost[terminal] == toll[nearest]:
+                        attached = group
+        covered |= 1 << attached
+        node = nearest
+        while distance[node] > 0:
+            node = previous[node]
+            count += 1
+        position = count  # the path is walked inwards but listed outwards
+        while distance[nearest] > 0:
+            distance[nearest] = 0
+            queued = push(heap, queued, np.int32(nearest), 0.0)
+            position -= 1
+            edges[position, 0], edges[position, 1] = previous[nearest], nearest
+            nearest = previous[nearest]
+
+    for position in range(queued):
+        heap.positions[heap.items[position]] = ABSENT
+    return total, count

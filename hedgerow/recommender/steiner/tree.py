@@ -1,0 +1,86 @@
+"""The answer, and the tidying that makes one out of any connected set of edges."""
+
+from dataclasses import dataclass
+from math import fsum, inf
+from typing import NamedTuple
+
+import numpy as np
+
+from hedgerow.recommender.steiner.graph import Graph
+from hedgerow.recommender.steiner.groups import Groups
+
+
+@dataclass(frozen=True, slots=True)
+class SteinerTree:
+    cost: float  # the whole objective: `edge_cost` plus the start costs of the chosen nodes
+    edge_cost: float
+    nodes: list[int]  # ascending
+    edges: list[tuple[int, int]]  # ascending, each with its lower node first
+    chosen: list[int]  # for each group, the node that stands for it
+    optimal: bool  # whether it is proven that no tree is cheaper
+    lower_bound: float  # no tree costs less; equal to `cost` if optimal
+
+
+class Sketch(NamedTuple):
+    """Edges that join a root to every group. They may repeat, close cycles or lead nowhere."""
+
+    root: int
+    edges: list[tuple[int, int]]
+
+
+def tidy(sketch: Sketch, graph: Graph, groups: Groups) -> SteinerTree:
+    """A tree that costs no more than the sketch, and has no leaf that it would be better without."""
+    links = _spanning_tree(sketch, graph)
+    candidates = _candidates(list(links), groups, len(graph.first))
+    leaves = [node for node, neighbours in links.items() if len(neighbours) == 1]
+    while leaves and len(links) > 1:
+        leaf = leaves.pop()
+        ((neighbour, cost),) = links[leaf].items()
+        if sum(_loss(leaf, options) for options in candidates if leaf in options) <= cost:
+            del links[leaf], links[neighbour][leaf]
+            for options in candidates:
+                options.pop(leaf, None)
+            if len(links[neighbour]) == 1:
+                leaves.append(neighbour)
+
+    edges = sorted((u, v) for u, neighbours in links.items() for v in neighbours if u < v)
+    edge_cost = fsum(links[u][v] for u, v in edges)
+    choices = [min(zip(options.values(), options, strict=True)) for options in candidates]
+    return SteinerTree(
+        cost=edge_cost + fsum(cost for cost, _ in choices),
+        edge_cost=edge_cost,
+        nodes=sorted(links),
+        edges=edges,
+        chosen=[node for _, node in choices],
+        optimal=False,
+        lower_bound=0.0,
+    )
+
+
+def _spanning_tree(sketch: Sketch, graph: Graph) -> dict[int, dict[int, float]]:
+    """Each node's neighbours and the costs to them. Edges come in order outwards from the root."""
+    links: dict[int, dict[int, float]] = {sketch.root: {}}
+    for u, v in sketch.edges:
+        if v not in links:
+            first = graph.first.item(v)
+            cost = graph.cost.item(first + (graph.target[first : graph.end[v]] == u).argmax())
+            links[u][v], links[v] = cost, {u: cost}
+    return links
+
+
+def _candidates(nodes: list[int], groups: Groups, node_count: int) -> list[dict[int, float]]:
+    """For each group, its members among `nodes` with their start costs."""
+    wanted = np.zeros(node_count, np.bool_)
+    wanted[nodes] = True
+    offsets, members, costs = (array.tolist() for array in groups.only(wanted[groups.node]))
+    candidates: list[dict[int, float]] = [{} for _ in offsets[1:]]
+    for group, options in enumerate(candidates):
+        for at in range(offsets[group], offsets[group + 1]):
+            options[members[at]] = min(costs[at], options.get(members[at], inf))
+    return candidates
+
+
+def _loss(node: int, options: dict[int, float]) -> float:
+    """How much more a group would pay to start without this node."""
+    fallback = min((cost for other, cost in options.items() if other != node), default=inf)
+    return max(0.0, fallback - options[node])

@@ -1,0 +1,37 @@
+"""Scratch memory that is as large as the graph, kept between searches."""
+
+import numpy as np
+
+from hedgerow.recommender.steiner.graph import Graph
+from hedgerow.recommender.steiner.groups import MAX_GROUPS
+from hedgerow.recommender.steiner.heap import empty_heap
+from hedgerow.recommender.steiner.moats import OUTSIDE, Flooded, Moats
+
+
+class Workspace:
+    """Serves one search at a time. Only the pages that a search touches take real memory."""
+
+    def __init__(self, graph: Graph) -> None:
+        node_count = len(graph.first)
+        self.heap = empty_heap(node_count)
+        self.edges = np.empty((len(graph.cost) // 2, 2), np.int64)
+        self._members = np.empty((MAX_GROUPS, node_count), np.int32)
+        self._depth = np.empty(MAX_GROUPS * node_count)
+        self._count = np.zeros(1, np.int64)
+        self._row = np.full(node_count, OUTSIDE, np.int32)
+        self._node = np.empty(node_count, np.int32)
+        self._total_depth = np.empty(node_count)
+
+    def dry_moats(self, group_count: int, first_radius: float) -> tuple[Moats, Flooded]:
+        """Undo the last search, in time proportional to what it flooded."""
+        self._row[self._node[: self._count[0]]] = OUTSIDE
+        self._count[0] = 0
+        moats = Moats(
+            radius=np.zeros(group_count),
+            horizon=np.full(group_count, first_radius),
+            effort=np.zeros(group_count),
+            size=np.zeros(group_count, np.int64),
+            members=self._members,
+        )
+        depth = self._depth[: len(self._row) * group_count].reshape(-1, group_count)
+        return moats, Flooded(self._count, self._row, self._node, depth, self._total_depth)
