@@ -7,13 +7,15 @@ import strawberry
 
 from hedgerow.api.access import Caller
 from hedgerow.schema.results import Item
+from hedgerow.services.answers import Answers
+from hedgerow.services.service import Service
 
 
 @dataclass(frozen=True, slots=True)
 class Context:
     caller: Caller
-    service: "Service"
-    answers: "Answers"  # taken once, so that no response mixes versions
+    service: Service
+    answers: Answers  # taken once, so that no response mixes versions
     selected: frozenset[str]  # the name of every field in the operation
 
     def visible_item(self, id: str) -> Item | None:

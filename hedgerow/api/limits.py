@@ -10,7 +10,8 @@ MAX_FIELDS = 500
 MAX_ALIASES = 50
 MAX_LIST = 10_000
 MAX_COST = 100_000
-MAX_SEARCH_SECONDS = 10
+MAX_SEARCH_SECONDS = 10  # for one tree
+MAX_SECONDS = 30  # for a whole read, with its wait in the queue
 
 
 def check_values(value: object, depth: int = 0) -> None:

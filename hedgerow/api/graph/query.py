@@ -145,7 +145,7 @@ class Query:
     def items(
         self,
         info: Info,
-        search: Annotated[str | None, about("Text that the title must contain.")] = None,
+        search: Annotated[str | None, about("Text that the title or id must contain.")] = None,
         first: First = 10,
         after: After = None,
         filter: FilterArgument = None,

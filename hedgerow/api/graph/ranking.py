@@ -7,7 +7,6 @@ from strawberry import enum_value
 
 from hedgerow.api.graph.catalogue import CatalogueItem, Item, PageInfo
 from hedgerow.api.graph.scalars import described
-from hedgerow.schema import results
 
 
 @strawberry.enum(description="How a ranking was made.")
@@ -25,14 +24,9 @@ class Strategy(Enum):
 @strawberry.type(description="An item in a ranking.")
 class ScoredItem(Item):
     score: float = described("Higher is better. Scores compare only within one ranking.")
-
-    @strawberry.field(
-        graphql_type=list[CatalogueItem],
-        description="The user's items, or the given ones, that weigh most in the score.",
+    because: list[CatalogueItem] = described(
+        "Up to three of the user's items, or of the given ones, that weigh most in the score."
     )
-    @staticmethod
-    def because(item: strawberry.Parent[results.ScoredItem]) -> list[results.Item]:
-        return [reason for reason in item.because if not reason.hidden]
 
 
 @strawberry.type(description="One page of ranked items, all from one model version.")
@@ -40,7 +34,7 @@ class Ranking:
     items: list[ScoredItem] = described("The items, best first.")
     page_info: PageInfo = described("Where this page ends. A cursor lasts as long as its model.")
     strategy: Strategy = described("How the ranking was made.")
-    model_version: int | None = described("The version of the model that answered.")
+    model_version: int = described("The version of the model that answered.")
 
 
 @strawberry.enum(description="What a cache's capacity counts.")
@@ -58,8 +52,9 @@ class PlannedItem(Item):
 @strawberry.type(description="What the cache of one cell should hold.")
 class CachePlan:
     cell: str = described("The cell's id.")
+    known_cell: bool = described("False if no user or event names the cell yet.")
     items: list[PlannedItem] = described("The items to hold, the most valuable first.")
     expected_hit_ratio: float = described("The share of coming requests that they would serve.")
     fetch: list[str] = described("The ids in the plan that are not in `cached`.")
     evict: list[str] = described("The ids in `cached` that are not in the plan.")
-    model_version: int | None = described("The version of the model; null if none was used.")
+    model_version: int | None = described("The version of the model that planned it.")

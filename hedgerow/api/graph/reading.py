@@ -9,6 +9,7 @@ from strawberry import enum_value
 from hedgerow.api.graph.catalogue import Item
 from hedgerow.api.graph.scalars import about, described
 from hedgerow.schema import results
+from hedgerow.services.bibliography import format_papers
 
 
 @strawberry.enum(description="What the tree of a reading list minimises.")

@@ -1,0 +1,63 @@
+"""Runs blocking work away from the event loop, a bounded amount at a time."""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+from hedgerow.schema.errors import BusyError, HedgerowError
+
+Result = TypeVar("Result")
+
+_CHECK_SECONDS = 0.05
+
+
+class Lane:
+    """Each kind of work has a lane of its own, so that none can starve another."""
+
+    def __init__(self, name: str, *, threads: int, queue: int) -> None:
+        self._name = name
+        self._threads = asyncio.Semaphore(threads)
+        self._places = threads + queue
+        self._callers = 0
+
+    async def run(
+        self, work: Callable[[], Result], overdue: Callable[[float], HedgerowError | None]
+    ) -> Result:
+        """`overdue` is told the seconds waited so far, and returns an error to give up with.
+
+        Work that has not begun by then never does. Work that has begun keeps its thread.
+        """
+        if self._callers >= self._places:
+            raise BusyError(f"Too many {self._name} are waiting.", "Try again in a moment.")
+        self._callers += 1
+        start = time.monotonic()
+        task = asyncio.ensure_future(self._take_turn(work))
+        try:
+            while not (await asyncio.wait([task], timeout=_CHECK_SECONDS))[0]:
+                if error := overdue(time.monotonic() - start):
+                    raise error
+            return task.result()
+        finally:
+            self._callers -= 1
+            task.cancel()
+
+    async def _take_turn(self, work: Callable[[], Result]) -> Result:
+        await self._threads.acquire()
+        loop = asyncio.get_running_loop()
+        outcome: Future[Result] = Future()
+        outcome.set_running_or_notify_cancel()
+
+        def run() -> None:
+            try:
+                outcome.set_result(work())
+            except Exception as error:
+                outcome.set_exception(error)
+            if not loop.is_closed():
+                loop.call_soon_threadsafe(self._threads.release)
+
+        # Not a pool's thread: one that waits on a frozen Neo4j must not hold up the exit.
+        threading.Thread(target=run, name=self._name, daemon=True).start()
+        return await asyncio.wrap_future(outcome)

@@ -1,0 +1,128 @@
+"""Takes a GraphQL request to its response, choosing where the work runs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, cast
+
+from graphql import ExecutionResult, GraphQLError, OperationType
+from graphql.execution.execute import assume_not_async_iterable, assume_not_awaitable
+
+from hedgerow.api.access import Caller
+from hedgerow.api.context import Context
+from hedgerow.api.documents import Document, Documents
+from hedgerow.api.errors import InvalidRequestError, TimedOutError, database_down
+from hedgerow.api.executor import QuickExecutor, attach_readers
+from hedgerow.api.graph import schema
+from hedgerow.api.lanes import Lane
+from hedgerow.api.limits import MAX_COST, MAX_SECONDS, check_values
+from hedgerow.api.shape import Shape
+from hedgerow.schema.errors import HedgerowError, InputError, LimitError
+from hedgerow.services.service import Service
+
+# Smaller requests take less time than handing them to a thread would.
+_INLINE_BYTES = 8192
+_INLINE_COST = 2000
+_SEARCHES = frozenset({"readingList", "cachePlan"})
+_WRITE_PATIENCE = 1.5  # seconds, after which a write waits only while Neo4j shows signs of life
+_MAX_WRITE_SECONDS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A request as it arrived, `size` bytes long."""
+
+    query: str
+    variables: dict[str, Any] | None
+    operation_name: str | None
+    size: int
+
+
+@dataclass(frozen=True, slots=True)
+class Operation:
+    """A request that is valid and within the limits."""
+
+    executor: QuickExecutor
+    shape: Shape
+    cost: int
+
+    @property
+    def writes(self) -> bool:
+        return self.executor.operation.operation is OperationType.MUTATION
+
+
+class Operations:
+    """Resolvers are all synchronous. A whole operation runs on the event loop or in one lane."""
+
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._schema = schema._schema
+        attach_readers(self._schema)
+        self._documents = Documents(self._schema)
+        self._large = Lane("large requests", threads=2, queue=256)
+        self._searches = Lane("searches", threads=2, queue=32)
+        self._writes = Lane("writes", threads=8, queue=256)
+
+    async def prepare(self, call: Call) -> Operation:
+        """Raises InvalidRequestError or HedgerowError if the call must not run."""
+        if call.size <= _INLINE_BYTES and (document := self._documents.known(call.query)):
+            return self._bind(document, call)
+        return await self._large.run(partial(self._check_and_bind, call), _read_overdue)
+
+    async def run(self, operation: Operation, caller: Caller) -> ExecutionResult:
+        work = partial(self._execute, operation, caller)
+        overdue: Callable[[float], HedgerowError | None] = _read_overdue
+        if operation.writes:
+            lane, overdue = self._writes, self._write_overdue
+        elif not _SEARCHES.isdisjoint(operation.shape.root_fields):
+            lane = self._searches
+        elif operation.cost > _INLINE_COST:
+            lane = self._large
+        else:
+            return work()
+        try:
+            return await lane.run(work, overdue)
+        except HedgerowError as error:
+            return ExecutionResult(None, [GraphQLError(str(error), original_error=error)])
+
+    def _check_and_bind(self, call: Call) -> Operation:
+        documents = self._documents
+        return self._bind(documents.known(call.query) or documents.check(call.query), call)
+
+    def _bind(self, document: Document, call: Call) -> Operation:
+        check_values(call.variables)
+        executor = QuickExecutor.build(
+            self._schema,
+            document.tree,
+            raw_variable_values=call.variables,
+            operation_name=call.operation_name,
+            max_coercion_errors=10,
+            is_awaitable=assume_not_awaitable,
+            is_async_iterable=assume_not_async_iterable,
+        )
+        if isinstance(executor, list):
+            raise InvalidRequestError(InputError.code, executor)
+        name = executor.operation.name
+        shape = document.shapes[name.value if name else None]
+        cost = shape.root.cost(executor.variable_values.coerced)
+        if cost > MAX_COST:
+            raise LimitError(
+                f"The query costs {cost}; the limit is {MAX_COST}.",
+                "Ask for smaller pages or fewer fields, or send several requests.",
+            )
+        return Operation(cast(QuickExecutor, executor), shape, cost)
+
+    def _execute(self, operation: Operation, caller: Caller) -> ExecutionResult:
+        service, executor = self._service, operation.executor
+        executor.context_value = Context(caller, service, service.answers(), operation.shape.fields)
+        return cast(ExecutionResult, executor.execute_operation())
+
+    def _write_overdue(self, waited: float) -> HedgerowError | None:
+        patience = _MAX_WRITE_SECONDS if self._service.source_reachable else _WRITE_PATIENCE
+        return database_down() if waited > patience else None
+
+
+def _read_overdue(waited: float) -> HedgerowError | None:
+    if waited > MAX_SECONDS:
+        return TimedOutError(f"There was no answer within {MAX_SECONDS} s.", "Ask for less.")
+    return None

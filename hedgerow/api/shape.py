@@ -1,0 +1,187 @@
+"""Measures an operation before it is validated or run, with every fragment written out."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from graphql import (
+    DocumentNode,
+    FieldNode,
+    FragmentDefinitionNode,
+    FragmentSpreadNode,
+    GraphQLField,
+    GraphQLInterfaceType,
+    GraphQLNamedType,
+    GraphQLObjectType,
+    GraphQLSchema,
+    InlineFragmentNode,
+    IntValueNode,
+    OperationDefinitionNode,
+    SelectionSetNode,
+    VariableNode,
+    get_named_type,
+)
+
+from hedgerow.api.limits import MAX_ALIASES, MAX_DEPTH, MAX_FIELDS, MAX_LIST
+from hedgerow.schema.errors import InputError, LimitError
+from hedgerow.schema.requests import MAX_BATCH, MAX_PAGE, check_range
+
+# A field costs its weight, plus the cost of its subfields for each entry that it may return.
+# One unit is about the work of writing one value.
+_SEARCH_WEIGHT = 20_000
+_LOOKUP_WEIGHT = 200
+_WEIGHTS = {
+    "Query.readingList": _SEARCH_WEIGHT,
+    "Query.cachePlan": _SEARCH_WEIGHT,
+    "Query.items": 5000,
+    "Query.cells": 5000,
+    "Query.__schema": 5000,
+    "ReadingList.export": 2000,
+}
+# The entries to reckon with where no argument bounds a list.
+_ENTRIES = {
+    "Query.models": 3,
+    "Mutation.upsertItems": MAX_BATCH,
+    "ReadingList.papers": 100,
+    "ReadingList.links": 300,
+    "ReadingList.unmatched": 30,
+    "ScoredItem.because": 3,
+    "__Schema.types": 50,
+    "__Type.fields": 5,
+}
+_SIZE_ARGUMENTS = ("first", "capacity")
+
+
+@dataclass(frozen=True, slots=True)
+class Selected:
+    """A field with subfields. Its size is `entries`, unless the request gives `variable`."""
+
+    weight: int
+    entries: int
+    subfields: tuple["Selected | int", ...]  # a field with none is just its weight
+    argument: str | None = None
+    variable: str | None = None
+
+    def cost(self, variables: Mapping[str, Any]) -> int:
+        entries = variables.get(self.variable) if self.variable else None
+        if entries is None:
+            entries = self.entries
+        if self.argument == "first":
+            check_range("first", entries, 0, MAX_PAGE)
+        each = sum(f if isinstance(f, int) else f.cost(variables) for f in self.subfields)
+        return self.weight + min(max(entries, 0), MAX_LIST) * each
+
+
+@dataclass(frozen=True, slots=True)
+class Shape:
+    """What is known of an operation without its variables."""
+
+    root: Selected
+    root_fields: tuple[str, ...]
+    fields: frozenset[str]
+
+
+def measure(schema: GraphQLSchema, document: DocumentNode) -> dict[str | None, Shape]:
+    """The shape of each operation, by name. The limits hold for all of them together."""
+    walk = _Walk(schema, document)
+    return {
+        operation.name.value if operation.name else None: walk.shape(operation)
+        for operation in document.definitions
+        if isinstance(operation, OperationDefinitionNode)
+    }
+
+
+class _Walk:
+    """Stops at the first limit, so fragments that multiply cannot make it slow.
+
+    Names that the schema lacks are left for validation to report.
+    """
+
+    def __init__(self, schema: GraphQLSchema, document: DocumentNode) -> None:
+        self._schema = schema
+        self._fragments = {
+            fragment.name.value: fragment
+            for fragment in document.definitions
+            if isinstance(fragment, FragmentDefinitionNode)
+        }
+        self._selections = self._aliases = 0
+        self._seen: list[tuple[int, str]] = []  # the depth and name of each field
+
+    def shape(self, operation: OperationDefinitionNode) -> Shape:
+        self._seen = []
+        root_type = self._schema.get_root_type(operation.operation)
+        root = Selected(0, 1, tuple(self._select(root_type, operation.selection_set, 1, ())))
+        root_fields = sorted({name for depth, name in self._seen if depth == 1})
+        return Shape(root, tuple(root_fields), frozenset(name for _, name in self._seen))
+
+    def _select(
+        self,
+        parent: GraphQLNamedType | None,
+        selections: SelectionSetNode,
+        depth: int,
+        inside: tuple[str, ...],
+    ) -> Iterator[Selected | int]:
+        """`inside` names the fragments that lead here."""
+        if depth > MAX_DEPTH or len(inside) > MAX_DEPTH:
+            raise LimitError(f"The query is nested more than {MAX_DEPTH} deep.")
+        for node in selections.selections:
+            self._count(isinstance(node, FieldNode) and node.alias is not None)
+            if isinstance(node, FieldNode):
+                yield self._field(parent, node, depth, inside)
+            elif isinstance(node, InlineFragmentNode):
+                yield from self._spread(parent, node, depth, (*inside, "..."))
+            elif isinstance(node, FragmentSpreadNode):
+                name = node.name.value
+                if name in inside:
+                    raise InputError(f"Fragment {name!r} spreads itself, which makes a cycle.")
+                if fragment := self._fragments.get(name):
+                    yield from self._spread(parent, fragment, depth, (*inside, name))
+
+    def _spread(
+        self,
+        parent: GraphQLNamedType | None,
+        fragment: InlineFragmentNode | FragmentDefinitionNode,
+        depth: int,
+        inside: tuple[str, ...],
+    ) -> Iterator[Selected | int]:
+        if fragment.type_condition:
+            parent = self._schema.get_type(fragment.type_condition.name.value)
+        return self._select(parent, fragment.selection_set, depth, inside)
+
+    def _field(
+        self, parent: GraphQLNamedType | None, node: FieldNode, depth: int, inside: tuple[str, ...]
+    ) -> Selected | int:
+        name = node.name.value
+        self._seen.append((depth, name))
+        field = None
+        if isinstance(parent, GraphQLObjectType | GraphQLInterfaceType):
+            field = self._schema.get_field(parent, name)
+        looks_up = field is not None and (depth == 1 or "first" in field.args)
+        weight = _WEIGHTS.get(f"{parent}.{name}", _LOOKUP_WEIGHT if looks_up else 1)
+        if node.selection_set is None:
+            return weight
+        returned = get_named_type(field.type) if field else None
+        subfields = tuple(self._select(returned, node.selection_set, depth + 1, inside))
+        for argument in _SIZE_ARGUMENTS:
+            if field and argument in field.args:
+                entries, variable = _size(field, node, argument)
+                return Selected(weight, entries, subfields, argument, variable)
+        return Selected(weight, _ENTRIES.get(f"{parent}.{name}", 1), subfields)
+
+    def _count(self, aliased: bool) -> None:
+        self._selections += 1
+        self._aliases += aliased
+        if self._aliases > MAX_ALIASES:
+            raise LimitError(f"The query has more than {MAX_ALIASES} aliases, with its fragments.")
+        if self._selections > MAX_FIELDS:
+            raise LimitError(f"The query has more than {MAX_FIELDS} fields, with its fragments.")
+
+
+def _size(field: GraphQLField, node: FieldNode, argument: str) -> tuple[int, str | None]:
+    """The argument's literal or default value, and the variable that stands for it, if any."""
+    given = next((each.value for each in node.arguments or () if each.name.value == argument), None)
+    if isinstance(given, IntValueNode):
+        return int(given.value[:20]), None  # a longer number is past every limit too
+    default = field.args[argument].default_value
+    variable = given.name.value if isinstance(given, VariableNode) else None
+    return default if isinstance(default, int) else 0, variable
