@@ -4,14 +4,30 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from hedgerow.client import Hedgerow
     from hedgerow.recommender.steiner import SteinerSolver
     from hedgerow.schema.errors import HedgerowError
+    from hedgerow.schema.requests import Event, Filter, ItemUpdate
+    from hedgerow.settings import Settings
 
-__all__ = ["HedgerowError", "SteinerSolver"]
+__all__ = [
+    "Event",
+    "Filter",
+    "Hedgerow",
+    "HedgerowError",
+    "ItemUpdate",
+    "Settings",
+    "SteinerSolver",
+]
 
 # Resolved on first use, so that `hedgerow --help` loads neither numba nor the driver.
 _MODULES = {
+    "Event": "hedgerow.schema.requests",
+    "Filter": "hedgerow.schema.requests",
+    "Hedgerow": "hedgerow.client",
     "HedgerowError": "hedgerow.schema.errors",
+    "ItemUpdate": "hedgerow.schema.requests",
+    "Settings": "hedgerow.settings",
     "SteinerSolver": "hedgerow.recommender.steiner",
 }
 

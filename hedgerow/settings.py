@@ -48,13 +48,14 @@ class Settings:
             )
 
     @classmethod
-    def from_environment(cls) -> Self:
+    def from_environment(cls, *, local: bool = False) -> Self:
+        """With `local`, the NEO4J_* variables are ignored."""
         origins = (_variable("HEDGEROW_CORS_ORIGINS") or "").replace(",", " ").split()
         return cls(
             home=Path(_variable("HEDGEROW_HOME") or _default_home()),
-            uri=_variable("NEO4J_URI"),
+            uri=None if local else _variable("NEO4J_URI"),
             username=_variable("NEO4J_USERNAME") or cls.username,
-            password=_variable("NEO4J_PASSWORD"),
+            password=None if local else _variable("NEO4J_PASSWORD"),
             database=_variable("NEO4J_DATABASE"),
             neo4j_version=_variable("HEDGEROW_NEO4J_VERSION") or cls.neo4j_version,
             neo4j_heap=_variable("HEDGEROW_NEO4J_HEAP") or cls.neo4j_heap,

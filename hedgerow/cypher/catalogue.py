@@ -31,7 +31,7 @@ _COLUMNS = pl.Schema(
         "aliases": _TEXTS,
         "terms": pl.String,
         "given_keywords": _TEXTS,
-        "keywords": _TEXTS,
+        "linked_keywords": _TEXTS,
     }
 )
 _ROWS_AT_ONCE = 20_000
@@ -44,9 +44,10 @@ def read_items(database: Database) -> pl.DataFrame:
         pl.col("terms").fill_null(""),
         pl.col("kind").fill_null(DEFAULT_KIND),
     )
-    linked = pl.col("keywords").list.sort()
+    linked = pl.col("linked_keywords").list.sort()
     keywords = pl.when(linked.list.len() > 0).then(linked).otherwise("given_keywords")
-    return items.with_columns(keywords=keywords).sort("paper", "id", descending=[True, False])
+    items = items.with_columns(linked, keywords=keywords)
+    return items.sort("paper", "id", descending=[True, False])
 
 
 def _read_items(transaction: Transaction) -> pl.DataFrame:

@@ -25,7 +25,9 @@ def read_changes(database: Database, since: int) -> Changes:
     def read(transaction: Transaction) -> Changes:
         erased = {record[0] for record in transaction.stream("graph.erasures", since=since)}
         # Users before items, so that every item that their events name is among those read.
-        users = [ChangedUser(*row) for row in transaction.stream("graph.changed_users", since=since)]
+        users = [
+            ChangedUser(*row) for row in transaction.stream("graph.changed_users", since=since)
+        ]
         items = [record[0] for record in transaction.stream("graph.changed_items", since=since)]
         return Changes(erased, items, users)
 

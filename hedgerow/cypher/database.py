@@ -73,6 +73,11 @@ class Database:
     def close(self) -> None:
         self._driver.close()
 
+    def revive(self) -> None:
+        """Restart the local server if it has died, but not if it was stopped on purpose."""
+        if self.local and self.local.has_died():
+            self.local.start()
+
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.reading(lambda transaction: transaction.run(name, **parameters))
 

@@ -29,11 +29,10 @@ def write_embeddings(
             sequence=sequence,
         )
     database.write_until_done("models.clear_old_embeddings", version=version)
-    if dimensions:
-        database.define(
-            "CREATE VECTOR INDEX item_embedding IF NOT EXISTS FOR (item:Item) ON item.embedding "
-            f"OPTIONS {{indexConfig: {{`vector.dimensions`: {dimensions:d}, "
-            "`vector.similarity_function`: 'cosine'}}"
-        )
-        database.read("store.await_indexes")
+    database.define(
+        "CREATE VECTOR INDEX item_embedding IF NOT EXISTS FOR (item:Item) ON item.embedding "
+        f"OPTIONS {{indexConfig: {{`vector.dimensions`: {dimensions:d}, "
+        "`vector.similarity_function`: 'cosine'}}"
+    )
+    database.read("store.await_indexes")
     database.write("models.set_embedded", version=version)

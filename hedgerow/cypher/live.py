@@ -70,7 +70,9 @@ def delete_item(database: Database, id: str) -> bool:
     return _erase(database, "Item", id, trim)
 
 
-def _erase(database: Database, label: str, id: str, trim: Callable[[Transaction, int], int]) -> bool:
+def _erase(
+    database: Database, label: str, id: str, trim: Callable[[Transaction, int], int]
+) -> bool:
     """Servers drop the node after the first step, however many steps its events take."""
 
     def step(transaction: Transaction, sequence: int) -> bool | None:

@@ -1,7 +1,6 @@
 """Model versions in the graph: immutable chunks, and one pointer to the published one."""
 
 import io
-import json
 from dataclasses import dataclass
 from typing import Any
 from zipfile import BadZipFile
@@ -21,8 +20,9 @@ _CHUNK_BYTES = 4 << 20
 @dataclass(frozen=True)
 class StoredModel:
     info: ModelInfo
+    replaced: int | None  # the version that was published before it
+    newest_arrival: int  # when the last event that it saw was recorded, in milliseconds
     fingerprint: str  # of the events that it was trained on
-    settings: dict[str, Any]  # what validation chose
 
 
 def list_models(database: Database, published: int | None) -> list[StoredModel]:
@@ -42,7 +42,7 @@ def _stored_model(node: dict[str, Any], published: int | None) -> StoredModel:
         recall=node.get("recall"),
         ndcg=node.get("ndcg"),
     )
-    return StoredModel(info, node["fingerprint"], json.loads(node["settings"]))
+    return StoredModel(info, node.get("replaced"), node["newestArrival"], node["fingerprint"])
 
 
 def write_model(database: Database, properties: dict[str, Any], arrays: Arrays) -> int:

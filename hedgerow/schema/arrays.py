@@ -12,3 +12,14 @@ Mask: TypeAlias = NDArray[np.bool_]
 # The stored form of anything computed: numeric arrays only, so that nothing is ever pickled.
 # They may come back memory-mapped and must not be written to.
 Arrays: TypeAlias = dict[str, NDArray[Any]]
+
+
+def nest(**parts: Arrays) -> Arrays:
+    """Several objects' arrays as one set."""
+    return {f"{part}.{name}": array for part in parts for name, array in parts[part].items()}
+
+
+def part_of(arrays: Arrays, part: str) -> Arrays:
+    """One of the parts that `nest` joined."""
+    prefix = f"{part}."
+    return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}

@@ -49,3 +49,9 @@ class BusyError(HedgerowError):
     """Another run holds what this one needs."""
 
     code = "BUSY"
+
+
+class ReadOnlyError(HedgerowError):
+    """A write was sent to an edge node."""
+
+    code = "READ_ONLY"

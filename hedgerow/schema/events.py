@@ -11,16 +11,16 @@ from hedgerow.schema.arrays import Floats, Ints, Mask
 NO_TIME = np.iinfo(np.int64).min
 NO_CELL = -1
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_MILLISECOND = timedelta(milliseconds=1)
+MILLISECOND = timedelta(milliseconds=1)
 
 
 def milliseconds(moment: datetime) -> int:
     """A moment with no zone is taken as UTC."""
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // _MILLISECOND
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // MILLISECOND
 
 
 def moment(time: int) -> datetime | None:
-    return None if time == NO_TIME else _EPOCH + time * _MILLISECOND
+    return None if time == NO_TIME else _EPOCH + time * MILLISECOND
 
 
 @dataclass(frozen=True)

@@ -111,6 +111,7 @@ class PlannedItem(Item):
 @dataclass(frozen=True)
 class CachePlan:
     cell: str
+    known_cell: bool  # if not, the plan follows the demand of all cells
     items: list[PlannedItem]
     expected_hit_ratio: float
     fetch: list[str]

@@ -58,7 +58,7 @@ class LocalServer:
     """The process outlives the command that starts it."""
 
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self.settings = settings
         self.folder = settings.home / "neo4j"
         self.address_file = self.folder / "address.json"
         self._process_file = self.folder / "process.json"
@@ -109,7 +109,7 @@ class LocalServer:
         """Choose a port and a password, unless that has been done."""
         if self.exists():
             return
-        self._settings.private_folder("neo4j")
+        self.settings.private_folder("neo4j")
         first = zlib.crc32(bytes(self.folder)) % (len(_PORTS) - 100)
         address = Address(next(filter(_is_free, _PORTS[first:])), secrets.token_hex(24))
         self._configure(address)
@@ -134,7 +134,7 @@ class LocalServer:
 
     @property
     def _release(self) -> Release:
-        return Release(self._settings.neo4j_version)
+        return Release(self.settings.neo4j_version)
 
     @property
     def _home_argument(self) -> str:
@@ -148,7 +148,7 @@ class LocalServer:
 
     @contextmanager
     def _lock(self, name: str, *, wait: bool = True) -> Iterator[None]:
-        lock = FileLock(self._settings.private_folder("locks") / name)
+        lock = FileLock(self.settings.private_folder("locks") / name)
         try:
             # A caller that only looks holds the lock for an instant, so allow for that.
             lock.acquire(timeout=-1 if wait else 0.5)
@@ -181,7 +181,7 @@ class LocalServer:
         self._ready_file.unlink(missing_ok=True)
         command = [
             *java_command(self._release),
-            f"-Xmx{self._settings.neo4j_heap}",
+            f"-Xmx{self.settings.neo4j_heap}",
             "-XX:+ExitOnOutOfMemoryError",
             self._release.main_class,
             self._home_argument,

@@ -9,7 +9,7 @@ RETURN item.id AS id, item:Paper AS paper, item.kind AS kind, item.title AS titl
        coalesce(item.hidden, false) AS hidden, item.attributes AS attributes, item.year AS year,
        item.month AS month, item.abstract AS abstract, item.doi AS doi, item.authors AS authors,
        item.aliases AS aliases, item.terms AS terms, item.keywords AS given_keywords,
-       COLLECT { MATCH (item)-[:HAS_KEYWORD]->(keyword) RETURN keyword.text } AS keywords
+       COLLECT { MATCH (item)-[:HAS_KEYWORD]->(keyword) RETURN keyword.text } AS linked_keywords
 
 // name: item_nodes
 MATCH (item:Item)

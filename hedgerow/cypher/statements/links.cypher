@@ -43,3 +43,13 @@ WHERE NOT EXISTS { (keyword)--() }
 WITH keyword LIMIT 50000
 DELETE keyword
 RETURN count(*)
+
+// name: start
+MATCH (store:Hedgerow)
+SET store.linked = false, store.linkRule = $rule, store.linkBudget = $budget
+
+// name: options_if_due
+// No row unless there are papers that have changed since they were linked.
+MATCH (store:Hedgerow)
+WHERE NOT store.linked AND EXISTS { (:Paper) }
+RETURN store.linkRule AS rule, store.linkBudget AS budget

@@ -2,7 +2,7 @@
 // Until `publish` gives it `publishedAt`, a version is unfinished and nothing reads it.
 MATCH (store:Hedgerow)
 SET store.versions = store.versions + 1
-CREATE (model:Model {version: store.versions})
+CREATE (model:Model {version: store.versions, replaced: store.model})
 SET model += $properties
 RETURN model.version
 

@@ -48,3 +48,10 @@ RETURN lock.holder
 // name: release_lock
 MATCH (lock:Lock {name: $name, holder: $holder})
 REMOVE lock.holder, lock.expiresAt
+
+// name: forget_locks
+MATCH (lock:Lock)
+DELETE lock
+
+// name: has_nodes
+RETURN EXISTS { MATCH (node) WHERE NOT node:Hedgerow AND NOT node:Lock }

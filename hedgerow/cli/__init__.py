@@ -1,0 +1,19 @@
+"""The command line. Commands import their work when they run, so that `--help` is instant."""
+
+import click
+
+from hedgerow.cli import answering, caching, databases, loading, serving, training
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="hedgerow")
+def main() -> None:
+    """Reading lists, recommendations and edge-cache plans from one Neo4j graph.
+
+    Start with `hedgerow demo`. Every command takes --json.
+    """
+
+
+for _module in (answering, caching, databases, loading, serving, training):
+    for _command in _module.COMMANDS:
+        main.add_command(_command)

@@ -1,0 +1,40 @@
+"""The one command that a scheduler runs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from hedgerow.cypher import lease, store
+from hedgerow.cypher.database import Database
+from hedgerow.jobs.linking import LinkReport, link
+from hedgerow.jobs.loading import LoadReport, load
+from hedgerow.jobs.recipe import Recipe
+from hedgerow.jobs.training import TrainReport, train_if_changed
+from hedgerow.loaders.files import ReadOptions, Source
+from hedgerow.schema.progress import Progress
+
+
+@dataclass(frozen=True)
+class NightlyReport(TrainReport):
+    loads: list[LoadReport]
+    link: LinkReport | None  # None if no paper or citation has changed
+
+
+def nightly(
+    database: Database,
+    loads: Sequence[tuple[str, Source]],
+    options: ReadOptions,
+    skip_bad: bool,
+    recipe: Recipe,
+    progress: Progress,
+) -> NightlyReport:
+    """Each step skips what is already done, so a run also finishes one that was killed."""
+    store.read_state(database)
+    with lease.hold(database, lease.TRAINING) as held:
+        loaded = [
+            load(lambda: database, kind, [source], options, skip_bad=skip_bad, progress=progress)
+            for kind, source in loads
+        ]
+        due = database.read("links.options_if_due")
+        linked = link(database, **due[0].data(), progress=progress) if due else None
+        trained = train_if_changed(database, held, recipe, progress)
+    return NightlyReport(**vars(trained), loads=loaded, link=linked)

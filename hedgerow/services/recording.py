@@ -1,0 +1,110 @@
+"""Live writes. Each is durable, and in this process's view, before it returns."""
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from hedgerow.cypher import live
+from hedgerow.schema.errors import InputError, LimitError, NotFoundError
+from hedgerow.schema.events import milliseconds
+from hedgerow.schema.requests import MAX_BATCH, Event, ItemUpdate, check_id
+from hedgerow.schema.results import Item, Recorded
+from hedgerow.view.live import LiveView
+
+# Allows for wrong clocks and zones. A later time would outrank every real event for ever.
+_FUTURE_ALLOWANCE = timedelta(days=1)
+
+
+class Recorder:
+    def __init__(self, source: Callable[[], LiveView]) -> None:
+        self._source = source
+
+    def record(self, events: Sequence[Event]) -> Recorded:
+        """Store events, creating unknown users. Events on unknown items are reported instead."""
+        _check_batch(events)
+        now = datetime.now(UTC)
+        rows = [_event_row(event, now) for event in events]
+        for row in rows:
+            row["item"] = self._own_id(row["item"])
+        stored, unknown = live.record_events(self._source().database, rows)
+        self._source().catch_up()
+        accepted = sum(row["item"] not in unknown for row in rows)
+        return Recorded(stored, accepted - stored, sorted(unknown))
+
+    def upsert_items(self, items: Sequence[ItemUpdate]) -> list[Item]:
+        """Create items, or change the fields that are given."""
+        _check_batch(items)
+        rows = [_item_row(item) | {"id": self._own_id(item.id)} for item in items]
+        live.upsert_items(self._source().database, rows)
+        return self._written([row["id"] for row in rows])
+
+    def hide_item(self, id: str) -> Item:
+        """Keep an item out of every list and plan. Its events still count."""
+        return self._set_hidden(id, True)
+
+    def unhide_item(self, id: str) -> Item:
+        return self._set_hidden(id, False)
+
+    def delete_item(self, id: str) -> bool:
+        """Delete an item with its events and links. Returns whether it existed."""
+        existed = live.delete_item(self._source().database, self._own_id(id))
+        self._source().catch_up()
+        return existed
+
+    def delete_user(self, id: str) -> bool:
+        """Erase a user, so that no older file brings them back. Returns whether they existed."""
+        check_id("user", id)
+        existed = live.delete_user(self._source().database, id)
+        self._source().catch_up()
+        return existed
+
+    def _set_hidden(self, id: str, hidden: bool) -> Item:
+        id = self._own_id(id)
+        if not live.set_hidden(self._source().database, id, hidden):
+            raise NotFoundError(f"There is no item {id!r}.")
+        return self._written([id])[0]
+
+    def _own_id(self, id: str) -> str:
+        """A paper may be named by any of its identifiers."""
+        check_id("item", id)
+        catalogue = self._source().view.catalogue
+        row = catalogue.row(id)
+        return id if row is None else str(catalogue.ids[row])
+
+    def _written(self, ids: list[str]) -> list[Item]:
+        catalogue = self._source().catch_up().catalogue
+        if len(rows := catalogue.rows(ids)) < len(ids):
+            raise NotFoundError("An item was deleted just after it was written.")
+        return list(map(catalogue.item, rows.tolist()))
+
+
+def _check_batch(batch: Sequence[object]) -> None:
+    if len(batch) > MAX_BATCH:
+        raise LimitError(
+            f"One call writes at most {MAX_BATCH} records, not {len(batch)}.",
+            "Send them in several calls, or use `hedgerow load`.",
+        )
+
+
+def _event_row(event: Event, now: datetime) -> dict[str, Any]:
+    time = milliseconds(event.time or now)
+    if time > milliseconds(now + _FUTURE_ALLOWANCE):
+        raise InputError(f"An event's time, {event.time}, is in the future.", "Check the clock.")
+    return vars(event) | {
+        "time": time,
+        "value": None if event.value is None else float(event.value),
+    }
+
+
+def _item_row(item: ItemUpdate) -> dict[str, Any]:
+    row = {name: value for name, value in asdict(item).items() if value is not None}
+    if item.categories is not None:
+        row["categories"] = list(item.categories)
+    if item.attributes is not None:
+        try:
+            row["attributes"] = json.dumps(item.attributes, allow_nan=False)
+        except (TypeError, ValueError) as error:
+            raise InputError(f"The attributes of item {item.id!r} are not JSON: {error}.") from None
+    return row
