@@ -14,11 +14,15 @@ LABELS = (
     "Model",
     "ModelChunk",
     "Paper",
+    "References",
     "User",
 )
 
 # Neo4j refuses index keys of about 8 kB.
 MAX_ID_LENGTH = 500
+
+# Nodes and events keep this many revisions, so this many of the latest loads can be undone.
+UNDOABLE_LOADS = 20
 
 
 def _unique(label: str, key: str) -> str:

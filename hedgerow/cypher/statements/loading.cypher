@@ -1,0 +1,146 @@
+// Whatever a load creates carries its id as `load`. Whatever it changes gains an entry in the
+// parallel lists `revisedBy` (the load's id) and `revisions` (see loaders/revisions.py).
+
+// name: any_erasure
+MATCH (erasure:Erasure)
+RETURN true LIMIT 1
+
+// name: erasures
+UNWIND $digests AS digest
+MATCH (erasure:Erasure {digest: digest})
+RETURN digest, erasure.erasedAt.epochMillis
+
+// name: disturbed
+RETURN EXISTS { MATCH (erasure:Erasure) WHERE erasure.changed > $sequence }
+    OR EXISTS { MATCH (user:User) USING INDEX user:User(changed)
+                WHERE user.changed > $sequence AND user.id IN $users }
+
+// name: paper_keys
+MATCH (paper:Paper)
+RETURN paper.id, coalesce(paper.aliases, []), coalesce(paper.hints, [])
+
+// name: non_papers
+MATCH (item:Item) WHERE NOT item:Paper
+RETURN item.id, item.kind, item.stub
+
+// name: existing_items
+UNWIND $ids AS id
+MATCH (:Item {id: id})
+RETURN collect(id)
+
+// name: items
+UNWIND $ids AS id
+MATCH (item:Item {id: id})
+RETURN id, [field IN $fields | item[field]],
+       coalesce([] + item.load, []) + coalesce(item.revisedBy, [])
+
+// name: users
+UNWIND $ids AS id
+MATCH (user:User {id: id})
+RETURN id, [field IN $fields | user[field]],
+       coalesce([] + user.load, []) + coalesce(user.revisedBy, [])
+
+// name: write_items
+// A change to an item that was deleted after the plan was made is dropped.
+UNWIND $changes AS change
+WITH change WHERE change.revision IS NULL OR EXISTS { (:Item {id: change.id}) }
+MERGE (item:Item {id: change.id})
+ON CREATE SET item.hidden = false, item.load = $load
+SET item += change.fields
+FOREACH (revision IN coalesce([] + change.revision, []) |
+  SET item.revisedBy = (coalesce(item.revisedBy, []) + $load)[-$kept..],
+      item.revisions = (coalesce(item.revisions, []) + revision)[-$kept..])
+FOREACH (_ IN change.fields.aliases[..1] | SET item:Paper)
+
+// name: set_authors
+UNWIND $papers AS given
+MATCH (paper:Item {id: given.id})
+CALL (paper) {
+  MATCH (paper)<-[wrote:WROTE]-(author)
+  DELETE wrote
+  WITH author WHERE NOT EXISTS { (author)-[:WROTE]->() }
+  DELETE author
+}
+UNWIND given.authors AS pair
+MERGE (author:Author {id: pair[0]})
+ON CREATE SET author.name = pair[1]
+CREATE (author)-[:WROTE]->(paper)
+
+// name: write_users
+UNWIND $changes AS change
+MERGE (user:User {id: change.id})
+ON CREATE SET user.load = $load
+SET user += change.fields
+FOREACH (revision IN coalesce([] + change.revision, []) |
+  SET user.revisedBy = (coalesce(user.revisedBy, []) + $load)[-$kept..],
+      user.revisions = (coalesce(user.revisions, []) + revision)[-$kept..])
+
+// name: loads_of_papers
+MATCH (load:Load) WHERE load.kind IN ['papers', 'citations']
+RETURN load.id
+
+// name: waiting_references
+MATCH (waiting:References)
+RETURN waiting.citing, waiting.cited
+
+// name: keep_references
+UNWIND $lists AS list
+CREATE (:References {citing: list[0], cited: list[1], load: $load})
+
+// name: citations
+UNWIND $ids AS id
+MATCH (paper:Item {id: id})
+RETURN id, [(paper)-[:CITES]->(cited) | cited.id]
+
+// name: cite
+// Each cited paper is looked up once. One that was deleted meanwhile leaves an empty list.
+CALL () {
+  UNWIND range(0, size($cited) - 1) AS position
+  OPTIONAL MATCH (paper:Item {id: $cited[position]})
+  WITH position, paper ORDER BY position
+  RETURN collect(coalesce([] + paper, [])) AS cited
+}
+UNWIND $lists AS list
+MATCH (citing:Item {id: list[0]})
+UNWIND list[1] AS position
+UNWIND cited[position] AS paper
+CREATE (citing)-[:CITES {load: $load}]->(paper)
+
+// name: known_events
+UNWIND $users AS id
+MATCH (user:User {id: id})
+RETURN id, COLLECT {
+  MATCH (user)-[event:INTERACTED]->(item)
+  WITH event, item, event.id AS eventId, event.time.epochMillis AS time
+  WHERE CASE WHEN eventId IS NOT NULL THEN $named
+             WHEN time IS NULL THEN $untimed
+             ELSE $earliest <= time <= $latest END
+  RETURN [item.id, eventId, time, event.value, event.cell, elementId(event),
+          [event.load] + coalesce(event.revisedBy, [])]
+}
+
+// name: create_events
+// Each item and user is looked up once. User u has the events from starts[u] to starts[u + 1].
+CALL () {
+  UNWIND range(0, size($items) - 1) AS position
+  MERGE (item:Item {id: $items[position]})
+  ON CREATE SET item.kind = $kind, item.hidden = false, item.stub = true
+  WITH position, item ORDER BY position
+  RETURN collect(item) AS items, datetime() AS now
+}
+UNWIND range(0, size($users) - 1) AS u
+MERGE (user:User {id: $users[u]})
+WITH items, now, user, u
+UNWIND range($starts[u], $starts[u + 1] - 1) AS e
+WITH now, user, e, items[$itemPositions[e]] AS item, $times[e] AS time
+CREATE (user)-[:INTERACTED {
+  id: $ids[e], time: CASE WHEN time IS NOT NULL THEN datetime({epochMillis: time}) END,
+  value: $values[e], cell: $cells[e], recordedAt: now, load: $load
+}]->(item)
+
+// name: revise_events
+UNWIND $changes AS change
+MATCH ()-[event:INTERACTED]->() WHERE elementId(event) = change[0]
+SET event += change[1],
+    event.revisedBy = (coalesce(event.revisedBy, []) + $load)[-$kept..],
+    event.revisions = (coalesce(event.revisions, []) + change[2])[-$kept..]

@@ -1,0 +1,139 @@
+"""Decides which paper a record or a reference means."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from hedgerow.schema.identifiers import (
+    CITATION_PREFIX,
+    TITLE_PREFIX,
+    identifiers,
+    normal_arxiv,
+    paper_keys,
+    reference_keys,
+    source_id,
+    title_key,
+)
+from hedgerow.schema.records import PaperRecord
+
+DOI_PREFIX = "doi:"
+_HASH_PREFIX = "hash:"
+# A title or a page that more papers share says nothing, and comparing them would be quadratic.
+_MOST_NAMESAKES = 20
+
+
+class PaperIndex:
+    """Papers by their keys. An alias names one paper; a hint may be shared by several."""
+
+    def __init__(self) -> None:
+        self.aliases: dict[str, list[str]] = {}  # by paper id, which comes first
+        self.hints: dict[str, list[str]] = {}  # title keys and citation keys, by paper id
+        self._owners: dict[str, str] = {}
+        self._namesakes: defaultdict[str, list[str]] = defaultdict(list)
+
+    def add(self, paper: str, aliases: Iterable[str], hints: Iterable[str]) -> None:
+        """Add a paper, or keys to a known one. An alias stays with the paper that had it first."""
+        own_aliases = self.aliases.setdefault(paper, [])
+        for alias in (paper, *aliases):
+            if alias not in self._owners:
+                self._owners[alias] = paper
+                own_aliases.append(alias)
+        own_hints = self.hints.setdefault(paper, [])
+        for hint in hints:
+            if hint not in own_hints:
+                own_hints.append(hint)
+                self._namesakes[hint].append(paper)
+
+    def owner(self, alias: str) -> str | None:
+        return self._owners.get(alias)
+
+    def match(self, aliases: Sequence[str], title: str | None) -> str | None:
+        """The paper that a record with these identifiers and this title key describes."""
+        for paper in filter(None, map(self.owner, aliases)):
+            if not self._differs(paper, aliases, only=DOI_PREFIX):
+                return paper
+        return self._sole_bearer(title, aliases) if title else None
+
+    def resolve(self, keys: Sequence[str]) -> str | None:
+        """The paper that a reference with these keys, surest first, cites."""
+        for key in keys:
+            if paper := self.owner(key) or self._sole_bearer(key, keys, only=DOI_PREFIX):
+                return paper
+        return None
+
+    def _sole_bearer(self, hint: str, keys: Sequence[str], only: str | None = None) -> str | None:
+        namesakes = self._namesakes.get(hint)
+        if not namesakes or len(namesakes) > _MOST_NAMESAKES:
+            return None
+        fitting = [paper for paper in namesakes if not self._differs(paper, keys, only)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _differs(self, paper: str, keys: Sequence[str], only: str | None) -> bool:
+        """Whether some scheme, or the one given, knows the paper and the keys by other names."""
+        own = self.aliases[paper]
+        disputed = _schemes(own) & _schemes(keys) - _schemes(set(own).intersection(keys))
+        return only in disputed if only else bool(disputed)
+
+
+@dataclass(frozen=True)
+class Identities:
+    papers: list[str]  # the id of each record's paper
+    disputed: list[str]  # identifiers that a record gave, but that name another paper or item
+
+
+def identify(records: Sequence[PaperRecord], index: PaperIndex, stubs: Iterable[str]) -> Identities:
+    """Find or name each record's paper, and add its keys to the index.
+
+    `stubs` are items known only from events. One that spells a new paper's identifier becomes it.
+    """
+    stubs_by_key = defaultdict(list)
+    for stub in sorted(stubs):
+        for key in reference_keys(stub):
+            stubs_by_key[key].append(stub)
+
+    given = [identifiers(record) or (_content_hash(record),) for record in records]
+
+    def richest_first(position: int) -> tuple[bool, int, bool]:
+        """A record with several identifiers joins the records that have one each."""
+        record = records[position]
+        return record.id is None, -len(given[position]), record.arxiv is None
+
+    papers = [""] * len(records)
+    disputed: list[str] = []
+    for position in sorted(range(len(records)), key=richest_first):
+        record, aliases = records[position], given[position]
+        spellings = [stub for alias in aliases for stub in stubs_by_key.get(alias, ())]
+        paper = index.match(aliases, title_key(record.title, record.year))
+        if paper is None:
+            names = [*(alias for alias in aliases if alias in spellings), *spellings, *aliases]
+            paper = next(name for name in names if index.owner(name) is None)
+        index.add(paper, aliases, (key for key in paper_keys(record) if key not in aliases))
+        papers[position] = paper
+        disputed += (name for name in (*aliases, *spellings) if index.owner(name) != paper)
+    return Identities(papers, list(dict.fromkeys(disputed)))
+
+
+def _content_hash(record: PaperRecord) -> str:
+    """Stands in for an identifier, so that the same record finds the same paper next time."""
+    content = title_key(record.title, record.year) or repr(
+        (
+            record.title or (record.url, record.abstract),
+            record.year,
+            record.month,
+            record.authors,
+            record.citation_keys,
+        )
+    )
+    return _HASH_PREFIX + hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+
+
+def _schemes(keys: Iterable[str]) -> set[str]:
+    """Who issued these identifiers: `doi:`, `arxiv`, a source, or some table."""
+    schemes = set()
+    for key in keys:
+        if key.startswith(DOI_PREFIX) or source_id(key) == key:
+            schemes.add(key[: key.index(":") + 1])
+        elif not key.startswith((_HASH_PREFIX, TITLE_PREFIX, CITATION_PREFIX)):
+            schemes.add("arxiv" if normal_arxiv(key) == key else "table")
+    return schemes
