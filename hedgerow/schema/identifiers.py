@@ -17,7 +17,9 @@ MAX_ID_LENGTH = 512  # characters; at four bytes each, a quarter of Neo4j's limi
 TITLE_PREFIX = "title:"
 CITATION_PREFIX = "cite:"
 
-_DOI = re.compile(r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi[:\s]\s*)*(10\.\d{4,9}/\S+)", re.I)
+_DOI = re.compile(
+    r"(?:(?:https?://)?(?:dx\.|www\.)?doi\.org/|doi[:\s]\s*)*(10\.\d[\d.]*/\S+)", re.I
+)
 _ARXIV = re.compile(
     r"(?:(?:https?://)?(?:www\.|export\.)?arxiv\.org/(?:abs|pdf)/|arxiv:\s*)?"
     r"(?:([a-z]+(?:-[a-z]+)?)(?:\.[a-z]{2})?(/\d\d(?:0[1-9]|1[0-2])\d{3})"
@@ -34,12 +36,11 @@ _SOURCE_IDS = {
     "pmid": re.compile(r"(?:pmid:\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)(\d+)/?", re.I),
 }
 # Many unrelated papers of one year bear each of these titles.
-_GENERIC_TITLES = frozenset(
-    "abstracts acknowledgments announcements authorindex backmatter bookreview bookreviews "
-    "comment commentary conclusion conclusions contents correction corrigendum discussion "
-    "editorial editorialboard erratum foreword frontmatter guesteditorial index introduction "
-    "letter lettertotheeditor notitle notitleavailable obituary preface reply response "
-    "tableofcontents untitled".split()
+_GENERIC_TITLE = re.compile(
+    "abstracts|acknowledge?ments|announcements|authorindex|(back|front)matter|bookreviews?|comment"
+    "|commentary|conclusions?|(tableof)?contents|correction|corrigendum|discussion|editorialboard"
+    "|(guest)?editorial|erratum|foreword|index|introduction|letter(totheeditor)?|obituary|preface"
+    "|notitle(available)?|reply|response|untitled"
 )
 
 
@@ -71,7 +72,7 @@ def source_id(text: str) -> str | None:
 def title_key(title: str | None, year: int | None) -> str | None:
     """A key that ignores case, accents and punctuation. None if the pair can't name a paper."""
     letters = _letters(title or "")
-    if not letters or year is None or letters in _GENERIC_TITLES:
+    if not letters or year is None or _GENERIC_TITLE.fullmatch(letters):
         return None
     return f"{TITLE_PREFIX}{year}:{hashlib.blake2b(letters.encode(), digest_size=12).hexdigest()}"
 

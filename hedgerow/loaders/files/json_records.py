@@ -1,6 +1,5 @@
 """The objects in JSON Lines, a JSON array or a page of an API, each with its line."""
 
-import contextlib
 import json
 import re
 from collections.abc import Iterator
@@ -16,8 +15,9 @@ from hedgerow.schema.errors import InputError
 Record = tuple[int, dict[str, Any] | str]
 
 _PAGE_KEYS = ("results", "data", "records", "rows", "items", "papers", "events", "interactions")
-_BETWEEN = re.compile(r"[\s,]*")
-_OBJECT_LINE = re.compile(r"^\{.*\} *$", re.M)
+_TOKEN = re.compile(r"[^\s,:]")
+_OBJECT_LINE = re.compile(r"^\{.*\}[, ]*$", re.M)
+_STRING_OR_NAN = re.compile(r'("[^"\\]*(?:\\.[^"\\]*)*")|NaN')
 _TOO_LONG = f"the record is over {MAX_RECORD_LENGTH:,} characters long"
 
 
@@ -51,18 +51,25 @@ def json_records(path: Path, text: str) -> Iterator[Record]:
             yield line, value if isinstance(value, dict) else "this is not a JSON object"
 
 
+def _parse(text: str) -> Any:
+    """Python and pandas write a missing number as NaN, which JSON lacks."""
+    if "NaN" in text:
+        text = _STRING_OR_NAN.sub(lambda found: found[1] or "null", text)
+    return orjson.loads(text)
+
+
 def _lines(text: str) -> Iterator[tuple[int, int, Any]]:
     for number, line in enumerate(text.split("\n"), 1):
         if line.strip():
             try:
-                yield number, len(line), orjson.loads(line)
+                yield number, len(line), _parse(line.rstrip(", "))
             except orjson.JSONDecodeError as error:
                 yield number, 0, ValueError(f"{error.msg} at column {error.colno}")
 
 
 def _document(path: Path, text: str) -> Iterator[tuple[int, int, Any]]:
     try:
-        document = orjson.loads(text)
+        document = _parse(text)
     except orjson.JSONDecodeError as error:
         raise InputError(
             f"{path}, line {error.lineno}: this is not JSON: {error.msg}.",
@@ -70,15 +77,25 @@ def _document(path: Path, text: str) -> Iterator[tuple[int, int, Any]]:
         ) from None
     key = page_key(document)
     rows = document[key] if key else document
-    opening = re.search(rf'"{key}"\s*:\s*\[' if key else r"\[", text)
-    if not isinstance(rows, list) or opening is None:
+    if not isinstance(rows, list):
         yield 1, len(text), document
         return
     # Only the standard decoder tells where a value ends, and so on which line the next begins.
-    decoder, line, counted, end = json.JSONDecoder(), 1, 0, opening.end()
+    skip = json.JSONDecoder().raw_decode
+    end = _next_token(text, 0) + 1
+    while key:  # pass over the page's other members
+        name, end = skip(text, _next_token(text, end))
+        end = _next_token(text, end)
+        if name == key:
+            end += 1
+            break
+        end = skip(text, end)[1]
+    line, start = 1, 0
     for row in rows:
-        start = _BETWEEN.match(text, end).end()  # type: ignore[union-attr]
-        line, counted = line + text.count("\n", counted, start), start
-        with contextlib.suppress(ValueError, RecursionError):
-            end = decoder.raw_decode(text, start)[1]
+        counted, start = start, _next_token(text, end)
+        line, end = line + text.count("\n", counted, start), skip(text, start)[1]
         yield line, end - start, row
+
+
+def _next_token(text: str, start: int) -> int:
+    return next(_TOKEN.finditer(text, start)).start()

@@ -91,7 +91,7 @@ def _items(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) ->
     return table.finish(
         id=table.ids("id"),
         kind=table.ids("kind", required=False),
-        title=table.text("title"),
+        title=table.text("title").str.replace_all("\N{NO-BREAK SPACE}", " ").str.normalize("NFC"),
         url=table.text("url"),
         categories=_categories(table),
         size=read_sizes(table, options.decimal),
@@ -112,8 +112,6 @@ def _users(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) ->
 
 def citations(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) -> Rows:
     """The citations in one file."""
-    if isinstance(source, File) and re.match(r"cit-hep..-dates", source.name):
-        raise UnfitError("its dates are unreliable, and an arXiv id gives the month.")
     table = open_table(source, layout, options.format)
     citing, cited = table.ids("citing"), table.ids("cited")
     # SNAP's edge lists spell hep-th/0001001 as 1001.
@@ -145,7 +143,7 @@ def _attributes(table: Table) -> pl.Series:
         .struct.json_encode()
         .str.slice(1)
         .str.head(-1)
-        for name, column in table.unused().items()
+        for name, column in sorted(table.unused().items())
     ]
     if not pairs:
         return table.raw("attributes")

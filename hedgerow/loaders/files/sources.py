@@ -11,7 +11,7 @@ import zlib
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, partial
 from pathlib import Path
 from typing import IO, Any, TypeAlias, TypeVar
@@ -34,7 +34,7 @@ _BOMS = {
     codecs.BOM_UTF8: "utf-8",
 }
 _DATA_NAME = re.compile(
-    r"(?!\.|readme|licen[cs]e)([^.]+|.*\.(csv|tsv|tab|txt|dat|data|item|user|json|jsonl|ndjson"
+    r"(?!\.|readme|licen[cs]e)(part[-_]\d+|.*\.(csv|tsv|tab|txt|dat|data|item|user|json|jsonl|ndjson"
     r"|parquet|pq|bib|bibtex|ris|ciw|abs))"
 )
 _MOST_LISTED = 10  # files skipped for one cause, before they are counted instead
@@ -53,7 +53,7 @@ class File:
     named: bool
     encoding: str | None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.path.name.lower().removesuffix(".gz")
 
@@ -114,8 +114,11 @@ def read_each(
 
 def _frame(source: Any) -> pl.DataFrame:
     try:
+        if hasattr(source, "notna"):  # polars would ask for pyarrow to read a pandas frame
+            cells = source.astype(object).where(source.notna(), None)
+            return pl.DataFrame({str(name): list(cells[name]) for name in cells}, strict=False)
         return source.collect() if isinstance(source, pl.LazyFrame) else pl.DataFrame(source)
-    except (TypeError, ValueError, ImportError, pl.exceptions.PolarsError) as error:
+    except (TypeError, ValueError, OverflowError, pl.exceptions.PolarsError) as error:
         raise InputError(
             f"A {type(source).__name__} could not be read as a data frame: {error}",
             "Pass a path, or a table that polars.DataFrame accepts.",
@@ -124,12 +127,14 @@ def _frame(source: Any) -> pl.DataFrame:
 
 def _files(file: File) -> Iterator[File]:
     def inside(path: Path, opener: Callable[[], Any], named: bool = False) -> Iterator[File]:
-        return _files(replace(file, path=path, open=opener, named=named))
+        return _files(File(path, opener, named, file.encoding))
 
     with _reading(file.path):
         if file.named and file.path.is_dir():
             for path in sorted(filter(Path.is_file, file.path.rglob("*"))):
-                yield from inside(path, partial(open, path, "rb"))
+                folders = path.relative_to(file.path).parts[:-1]
+                if not any(folder.startswith(".") for folder in folders):
+                    yield from inside(path, partial(open, path, "rb"))
         elif file.name.endswith(".zip"):
             with zipfile.ZipFile(io.BytesIO(file.data)) as archive:
                 names = sorted(name for name in archive.namelist() if not name.endswith("/"))
@@ -165,7 +170,7 @@ def _reading(path: Path) -> Iterator[None]:
 
 def _read_within_limit(stream: IO[bytes] | gzip.GzipFile, path: Path) -> bytes:
     data = io.BytesIO()
-    while chunk := stream.read(1 << 24):
+    while chunk := stream.read(1 << 16):
         data.write(chunk)
         if data.tell() > MAX_FILE_BYTES:
             raise LimitError(

@@ -71,8 +71,8 @@ def _read(
     except UnfitError as error:
         try:
             return _CitationList(path, citations(source, CITATIONS, options))
-        except UnfitError as other:
-            raise (other if "dates" in path.name else error) from None
+        except UnfitError:
+            raise error from None
     return [to_record(path, line, paper) for line, paper in entries]
 
 

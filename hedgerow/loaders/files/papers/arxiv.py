@@ -9,17 +9,16 @@ from hedgerow.loaders.files.papers.markup import from_tex
 from hedgerow.loaders.files.papers.names import split_names
 from hedgerow.schema.identifiers import normal_arxiv
 
-SIGNATURE = re.compile(r"^\\\\\s*\n(?=Paper\b|arXiv:)", re.M)
+SIGNATURE = re.compile(r"^\\\\ *\n(?=Paper\b|arXiv:)", re.M)
 
 _RULE = re.compile(r"^\\\\ *(?:\(.*)?$", re.M)
 _FIELD = re.compile(r"^([A-Z][\w-]*):(.*(?:\n(?![A-Z][\w-]*:).+)*)", re.M)
+_BARE_UMLAUT = re.compile(r'"(?<=[a-zA-Z]")(?=[aou])')
 _ID = re.compile(r"(?:Paper[^:\n]*|arXiv): *(\S+)")
 
 
 def read_arxiv(text: str) -> Iterator[Entry]:
     before, *records = SIGNATURE.split(text)
-    if not records:
-        yield 1, "no line starts with `Paper:`"
     line = before.count("\n") + 2
     for record in records:
         yield line, _describe(record)
@@ -41,11 +40,15 @@ def _describe(record: str) -> Description | str:
         doi=field.get("doi", ""),
         other_ids=[arxiv],
         title=from_tex(field.get("title", "")),
-        authors=split_names(
-            from_tex(field.get("authors", field.get("author", ""))), given_first=True
-        ),
+        authors=_authors(field.get("authors", field.get("author", ""))),
         date=f"{19 if number[0] == '9' else 20}{number[:2]}-{number[2:4]}",
         abstract=from_tex(abstract),
         categories=field.get("subj-class", "").split(";") + field.get("categories", "").split(),
         url=f"https://arxiv.org/abs/{arxiv}",
     )
+
+
+def _authors(line: str) -> list[str]:
+    """The line was typed by hand: backslashes get lost, and page counts spill into it."""
+    line = from_tex(_BARE_UMLAUT.sub(r'\\"', line).replace("--", "-"))
+    return [name for name in split_names(line, given_first=True) if not re.search(r"\d", name)]

@@ -107,7 +107,7 @@ def _describe(fields: Mapping[str, str], by_key: Mapping[str, Mapping[str, str]]
             _name(n)
             for n in split_multiple_persons_names(" ".join(fields.get("author", "").split()))
         ],
-        date=text("year", "date") or parent.get("year", ""),
+        date=text("year", "date", "earlyaccessdate") or parent.get("year", ""),
         month=text("month"),
         abstract=text("abstract"),
         keywords=_keywords(

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from hedgerow.loaders.files.options import MAX_FIELD_LENGTH
@@ -23,8 +23,7 @@ Entry = tuple[int, "Description | str"]
 _YEAR = re.compile(r"(?<!\d)(1[5-9]\d\d|20\d\d)(?!\d)(?:[-/](0?[1-9]|1[0-2])(?!\d))?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = re.compile(rf"\b({'|'.join(_MONTHS)})", re.I)
-_DOI_AT_END = re.compile(r"\b10\.\d{4,9}/\S+$")
-_SHORT_FIELDS = ("id", "doi", "authors", "keywords", "categories")  # Neo4j indexes these
+_DOI_AT_END = re.compile(r"\b10\.\d+/\S+$")
 
 
 @dataclass(slots=True)
@@ -56,14 +55,16 @@ def to_record(path: Path, line: int, paper: Description | str) -> PaperRecord | 
     doi = _doi(paper)
     spellings = [text for text in (*paper.other_ids, doi, paper.url) if text]
     arxiv = next(filter(None, map(normal_arxiv, spellings)), None)
-    source_ids = _distinct(source_id(text) or "" for text in spellings)
+    source_ids = tuple(dict.fromkeys(filter(None, map(source_id, spellings))))
     title = _composed(paper.title)
     if not (paper.id or doi or arxiv or source_ids or title):
         return Reject(path, line, "the paper has no title and no identifier")
+    if any(len(key) > MAX_ID_LENGTH for key in (f"doi:{doi}", arxiv or "", *source_ids)):
+        return Reject(path, line, f"an identifier is over {MAX_ID_LENGTH} characters long")
     authors = tuple(filter(None, (_composed(display_name(name)) for name in paper.authors)))
     year, month = read_date(paper.date, paper.month)
     page = re.split(r"[-–—,\s]", paper.pages.strip())[0]
-    cited_as = citation_key(surname(authors[0]), year, paper.volume, page) if authors else None
+    cited_as = authors and page and citation_key(surname(authors[0]), year, paper.volume, page)
     return PaperRecord(
         id=paper.id or None,
         arxiv=arxiv,
@@ -106,18 +107,22 @@ def _doi(paper: Description) -> str | None:
 
 
 def _past_limit(paper: Description) -> str | None:
-    for field in fields(paper):
-        if field.name not in ("size", "references") and (value := getattr(paper, field.name)):
-            limit = MAX_ID_LENGTH if field.name in _SHORT_FIELDS else MAX_FIELD_LENGTH
-            if isinstance(value, str) and len(value) > limit:
-                return f"{field.name} is over {limit:,} characters long"
-            if not isinstance(value, str) and max(map(len, value)) > limit:
-                return f"one of the {field.name} is over {limit:,} characters long"
+    for name, limit, texts in (
+        ("the title", MAX_FIELD_LENGTH, [paper.title]),
+        ("the abstract", MAX_FIELD_LENGTH, [paper.abstract]),
+        ("the URL", MAX_FIELD_LENGTH, [paper.url]),
+        ("the DOI", MAX_ID_LENGTH, [paper.doi]),
+        ("an author's name", MAX_ID_LENGTH, paper.authors),
+        ("a keyword", MAX_ID_LENGTH, paper.keywords),
+        ("a category", MAX_ID_LENGTH, paper.categories),
+    ):
+        if texts and max(map(len, texts)) > limit:
+            return f"{name} is over {limit:,} characters long"
     return None
 
 
 def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text.strip())
+    return unicodedata.normalize("NFC", text.strip().replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _distinct(texts: Iterable[str]) -> tuple[str, ...]:

@@ -1,49 +1,49 @@
 """Authors as they are displayed: given names first, initials spaced, no affiliations."""
 
 import re
+from functools import lru_cache
 
-_INITIAL = r"[^\W\d_a-z]"
-_INITIALS = re.compile(
-    rf"(?:{_INITIAL}[a-z]?\.[\s-]*)+{_INITIAL}?|{_INITIAL}(?:[\s-]?{_INITIAL}){{0,2}}"
-)
-_SUFFIX = re.compile(r"(?:Jr|Sr|II|III|IV)\.?", re.I)
+_LETTER = r"[^\W\d_a-z]"
+_INITIALS = re.compile(rf"({_LETTER}[a-z]?\.[\s-]*)+{_LETTER}?|{_LETTER}([\s-]?{_LETTER}){{0,2}}")
+_GLUED_INITIAL = re.compile(r"(?<=\.)(?=[^\W\d_])")
+_SUFFIX = re.compile(r"([Jj]n?r|[Ss]r|II|III|IV)\.?")
 _NOBODY = re.compile(r"others|et\.? al\.?|\[?anonymous\]?|\[no author.*|\W*", re.I)
 _ASIDE = re.compile(r"\([^()]*\)")
+_DEEPEST_ASIDE = 5
+_BETWEEN_NAMES = re.compile("[;|\n\N{FULLWIDTH SEMICOLON}\N{FULLWIDTH COMMA}\N{IDEOGRAPHIC COMMA}]")
 _AND = re.compile(r"(?:^|[\s,])and\s|&")
-_GLUED_INITIAL = re.compile(r"(?<=\.)(?=[^\W\d_])")
-_PARTICLES = r"(?:(?:van|von|de[rnl]?|d[aiu]|l[ae]|dos|ten?|ter) )*"
+_ONE_SURNAME = re.compile(r"((van|von|de[rnl]?|d[aiu]|l[ae]|dos|ten?|ter) )*\S+[^.]", re.I)
 
 
+@lru_cache(maxsize=65_536)
 def display_name(name: str) -> str:
     """`Wilson, L.N.`, `Wilson L.N.` and `L.N.Wilson` are all `L. N. Wilson`. Empty for nobody."""
-    name = " ".join(_without_asides(name).split())
+    name = " ".join(_without_asides(name, " ").split())
     if _NOBODY.fullmatch(name):
         return ""
-    parts = [part.strip() for part in name.split(",") if part.strip()]
-    suffixes = [part for part in parts[1:] if _SUFFIX.fullmatch(part) and part not in ("JR", "SR")]
-    family, *given = (part for part in parts if part not in suffixes or part == parts[0])
+    family, *rest = _comma_parts(name)
+    suffixes = [part for part in rest if _SUFFIX.fullmatch(part)]
+    given = [part for part in rest if part not in suffixes]
     if not given and family.endswith("."):
         family, given = _split_off_initials(family)
-    if given and given[0].isalpha() and _INITIALS.fullmatch(given[0]) and given[0].isupper():
+    if given and given[0].isalpha() and _are_initials(given[0]):  # Web of Science: "Powell, WW"
         given[0] = "".join(f"{letter}." for letter in given[0])
     return _GLUED_INITIAL.sub(" ", " ".join((*given, family, *suffixes)))
 
 
 def split_names(text: str, given_first: bool = False) -> list[str]:
     """The names in one line of authors. Unless `given_first`, a comma may follow a surname."""
-    text = _without_asides(text)
-    if not given_first and re.search("[;|]", text):
-        return re.split("[;|]", text)
+    if given_first:  # an affiliation often stands between two names in place of a comma
+        text = _BETWEEN_NAMES.sub(",", _without_asides(text, ","))
+    elif _BETWEEN_NAMES.search(text := _without_asides(text, " ")):
+        return _BETWEEN_NAMES.split(text)
     names: list[str] = []
     for chunk in _AND.split(text):
-        parts = [part.strip() for part in re.split("[,;]", chunk) if part.strip()]
-        if not given_first and _is_one_inverted_name(parts):
-            names.append(chunk)
-            continue
+        parts = _comma_parts(chunk)
+        inverted = not given_first and _is_one_inverted_name(parts)
         for place, part in enumerate(parts):
-            if place and (
-                _SUFFIX.fullmatch(part) or (not given_first and _INITIALS.fullmatch(part))
-            ):
+            initials = not given_first and _are_initials(part)
+            if place and (inverted or initials or _SUFFIX.fullmatch(part)):
                 names[-1] += f", {part}"
             else:
                 names.append(part)
@@ -52,35 +52,44 @@ def split_names(text: str, given_first: bool = False) -> list[str]:
 
 def surname(name: str) -> str:
     """The last word that is neither an initial nor a suffix, whichever way round the name is."""
-    words = name.replace(",", " ").split()
-    full = [word for word in words if not _INITIALS.fullmatch(word) and not _SUFFIX.fullmatch(word)]
-    return full[-1] if full else "".join(words[:1])
+    words = [word for word in name.replace(",", " ").split() if not _SUFFIX.fullmatch(word)]
+    full = [word for word in words if not _are_initials(word)]
+    # A short surname in capitals looks like initials.
+    return full[-1] if full else next((word for word in words if "." not in word), "")
 
 
-def is_name_or_initials(part: str) -> bool:
-    """Whether a comma-separated part of a reference still belongs to its authors."""
+def ends_a_name(part: str) -> bool:
+    """Whether a comma-separated part of a reference is `Moss A.`, `A.`, `Jr.` or `et al.`."""
     words = part.split()
-    ends_in_initials = 0 < len(words) <= 5 and _INITIALS.fullmatch(words[-1]) and part.endswith(".")
-    return bool(ends_in_initials or _SUFFIX.fullmatch(part) or _NOBODY.fullmatch(part))
+    initialled = len(words) <= 5 and part.endswith(".") and _are_initials(words[-1])
+    return bool(initialled or _SUFFIX.fullmatch(part) or _NOBODY.fullmatch(part))
+
+
+def _are_initials(text: str) -> bool:
+    return text[0].isupper() and _INITIALS.fullmatch(text) is not None
+
+
+def _comma_parts(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
 def _is_one_inverted_name(parts: list[str]) -> bool:
-    one_word = re.compile(rf"{_PARTICLES}\S+|\S+(?: \w\.)+", re.I)
-    if len(parts) != 2 or any(_SUFFIX.fullmatch(part) for part in parts):
+    """`Moss, Ana` or `van Dam, Jan Willem`, but not `Ana Moss, Bo Reed` or two Chinese names."""
+    if len(parts) != 2 or not parts[1][0].isupper():
         return False
-    return " " not in parts[1] or bool(one_word.fullmatch(parts[0]) and not parts[0].endswith("."))
+    return " " not in parts[1] or _ONE_SURNAME.fullmatch(parts[0]) is not None
 
 
 def _split_off_initials(name: str) -> tuple[str, list[str]]:
     words = name.split()
     end = len(words)
-    while end > 1 and _INITIALS.fullmatch(words[end - 1]) and not _SUFFIX.fullmatch(words[end - 1]):
+    while end > 1 and _are_initials(words[end - 1]) and not _SUFFIX.fullmatch(words[end - 1]):
         end -= 1
     return " ".join(words[:end]), words[end:]
 
 
-def _without_asides(text: str) -> str:
+def _without_asides(text: str, gap: str) -> str:
     """Affiliations and ids stand in brackets, which nest and are not always closed."""
-    for _ in range(text.count("(") and 5):
-        text = _ASIDE.sub(" ", text)
-    return text.partition("(")[0]
+    for _ in range(min(text.count("("), _DEEPEST_ASIDE)):
+        text = _ASIDE.sub(gap, text)
+    return text.partition("(")[0].replace(")", "")

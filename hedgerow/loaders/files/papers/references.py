@@ -2,7 +2,7 @@
 
 import re
 
-from hedgerow.loaders.files.papers.names import is_name_or_initials, surname
+from hedgerow.loaders.files.papers.names import ends_a_name, surname
 from hedgerow.schema.identifiers import (
     MAX_ID_LENGTH,
     citation_key,
@@ -14,7 +14,7 @@ from hedgerow.schema.identifiers import (
 _READ_LENGTH = 2_000  # characters of one reference
 _MOST_TITLE_PARTS = 4
 
-_DOI = re.compile(r"\b10\.\d{4,9}/[^\s,\]]+")
+_DOI = re.compile(r"\b10\.\d+/[^\s,\]]+")
 _ARXIV = re.compile(r"arxiv(?:\.org/abs/|[:\s]*)(\d{4}\.\d{4,5})|\b([a-z-]{2,10}/\d{7})\b", re.I)
 # Ahuja G, 2000, ADMIN SCI QUART, V45, P425
 _WOS = re.compile(r"([^,]+), (\d{4}), [^,]+, V(\w+), [Pp](\w+)")
@@ -53,14 +53,14 @@ def _without_closing_marks(doi: str) -> str:
 
 def _possible_titles(text: str, year: re.Match[str]) -> list[str]:
     """What follows the authors, up to each comma at which the title may end, the longest first."""
-    parts = [part.strip() for part in text[: year.start()].split(",")]
+    parts = [part.strip() for part in text[: year.start()].split(",") if part.strip()]
     start = 0
     for place, part in enumerate(parts):
-        if is_name_or_initials(part):
+        if ends_a_name(part):
             start = place + 1
         elif place > start:  # one part may be a surname whose initials follow
             break
-    rest, after = [part for part in parts[start:] if part], text[year.end() :].strip(" .;")
+    rest, after = parts[start:], text[year.end() :].strip(" .;")
     if rest and after:
         return [", ".join(rest)]
     if after and _VOLUME_AND_PAGE.search(after):

@@ -10,7 +10,7 @@ from hedgerow.loaders.files.papers.description import Description, Entry
 from hedgerow.loaders.files.papers.references import split_references, written_reference_keys
 from hedgerow.loaders.files.papers.tagged import Tags, read_tagged
 
-SIGNATURE = re.compile(r"^TY  ?-", re.M)
+SIGNATURE = re.compile(r"^TY[ \xa0]{1,2}[-–—]", re.M)
 
 _TAGS = (
     *("TI", "T1", "CT", "AU", "A1", "PY", "Y1", "DA", "AB", "N2"),
@@ -20,8 +20,9 @@ _REFERENCES = "References:"
 
 
 def read_ris(text: str) -> Iterator[Entry]:
-    # The standard puts two spaces before the dash, and some writers put one.
-    text = re.sub(r"(?m)^([A-Z][A-Z\d]) -(?= |$)", r"\1  -", text)
+    # The standard puts two spaces and a hyphen after a tag; other writers and editors don't.
+    spaces = "{1,2}" if re.search(r"(?m)^TY -", text) else "{2}"
+    text = re.sub(rf"(?m)^([A-Z][A-Z\d])[ \xa0]{spaces}[-–—](?:[ \xa0]|$)", r"\1  - ", text)
     return read_tagged(text, rispy.RisParser, r"[A-Z][A-Z\d]  -", _TAGS, _describe)
 
 

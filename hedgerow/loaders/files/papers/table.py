@@ -10,7 +10,7 @@ import polars as pl
 from hedgerow.loaders.files.options import ReadOptions
 from hedgerow.loaders.files.papers.description import Description, Entry, read_date, split_list
 from hedgerow.loaders.files.papers.names import split_names
-from hedgerow.loaders.files.papers.references import split_references, written_reference_keys
+from hedgerow.loaders.files.papers.references import written_reference_keys
 from hedgerow.loaders.files.tables.numbers import read_sizes
 from hedgerow.loaders.files.tables.table import ABSENT, LIST_MARK, Table, mark_lists
 from hedgerow.schema.identifiers import MAX_ID_LENGTH, reference_keys
@@ -19,7 +19,7 @@ _UNDATED = ("", "0", "n.d.", "in press", "forthcoming", "unknown", *ABSENT)
 _NO_ABSTRACT = "[No abstract available]"  # Scopus
 _LISTS = ("authors", "keywords", "index_keywords", "references", "categories")
 # A DOI may end in something like `3.0.CO;2-X`.
-_BETWEEN_IDS = re.compile(r"\s*(?:;(?!2-[\w#](?![\w.]))|[|,\n])\s*")
+_BETWEEN_REFERENCES = re.compile(r";(?!2-[\w#](?![\w.]))|[|\n]")
 
 
 def read_paper_table(table: Table, options: ReadOptions) -> Iterator[Entry]:
@@ -85,10 +85,14 @@ def _listed(cell: str) -> list[str]:
 def _references(cell: str) -> list[str]:
     if elements := _elements(cell):
         return elements
-    pieces = _BETWEEN_IDS.split(cell)
-    if all(piece.startswith(("10.", "http")) for piece in cell.split()) and len(pieces) == 1:
-        return cell.split()
-    return split_references(cell) if any(" " in piece for piece in pieces) else pieces
+    pieces = [piece.strip() for piece in _BETWEEN_REFERENCES.split(cell)]
+    words = [word.strip(",") for word in cell.split()]
+    if len(pieces) > 1:
+        return pieces
+    if all(word.startswith(("10.", "http")) for word in words) and len(words) > 1:
+        return words
+    ids = [piece.strip() for piece in cell.split(",")]
+    return pieces if any(" " in piece for piece in ids) else ids
 
 
 def _keys(reference: str, has_ids: bool) -> tuple[str, ...]:

@@ -8,7 +8,7 @@ import polars as pl
 from hedgerow.loaders.files.json_records import looks_like_json
 from hedgerow.loaders.files.sources import File, UnfitError
 from hedgerow.loaders.files.tables.columns import INTERACTIONS, Layout
-from hedgerow.loaders.files.tables.delimited import find_header, header_by_position, read_delimited
+from hedgerow.loaders.files.tables.delimited import assume_header, find_header, read_delimited
 from hedgerow.loaders.files.tables.movielens import is_movielens, read_movielens
 from hedgerow.loaders.files.tables.table import Table
 from hedgerow.loaders.files.tables.typed import read_frame, read_json, read_parquet
@@ -34,6 +34,8 @@ def format_by_name(file: File) -> str | None:
         return _FORMATS_BY_SUFFIX[suffix]
     if suffix in ("xlsx", "xls", "ods"):
         raise UnfitError("it is a workbook.", "Save the sheet as CSV.")
+    if re.match(r"cit-hep..-dates", file.name):  # it would pass for a list of pairs
+        raise UnfitError("its dates disagree with the papers' records, whose ids give the month.")
     if file.data.startswith(b"PAR1"):
         return "parquet"
     return "movielens" if is_movielens(file) else None
@@ -55,11 +57,11 @@ def open_table(source: File | pl.DataFrame, layout: Layout, format: str | None) 
         return read_json(source.path, text, layout)
     if format == "lines":
         return read_user_lines(source.path, text, layout, certain=True)
-    if header := find_header(text, layout):
+    if not layout.by_position and (header := find_header(text, layout)):
         return read_delimited(source.path, text, header, layout)
     # In a folder, only its name tells a list of users' cells from a list of their items.
     if not source.named and not re.search(layout.hint, source.name):
         layout = replace(layout, pair=())
     elif interactions and not format and not layout.chosen and looks_like_user_lines(text):
         return read_user_lines(source.path, text, layout, certain=False)
-    return read_delimited(source.path, text, header_by_position(text, layout), layout)
+    return read_delimited(source.path, text, assume_header(text, layout), layout)

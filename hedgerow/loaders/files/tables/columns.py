@@ -26,6 +26,12 @@ class Layout:
     hint: str = ""  # a pattern in the names of files that hold this kind with no header
     chosen: Mapping[str, str] = field(default_factory=dict)  # the user's --column options
 
+    @property
+    def by_position(self) -> bool:
+        """Whether --column gave positions, which count from 1, rather than names."""
+        places = self.chosen.values()
+        return bool(places) and all(re.fullmatch(r"[1-9]\d*", place) for place in places)
+
     def choosing(self, columns: Mapping[str, str]) -> "Layout":
         if unknown := sorted(columns.keys() - self.spellings.keys()):
             raise InputError(
@@ -143,9 +149,9 @@ PAPERS = Layout(
         "arxiv": "arxiv arxivid eprint",
         "source_id": "eid ut openalexid",
         "pmid": "pmid pubmedid",
-        "title": "title papertitle articletitle documenttitle",
+        "title": "title papertitle articletitle documenttitle displayname",
         "authors": "authorfullnames dedupedauthornames authornamesdeduped authors author "
-        "authornames",
+        "authornames authorshipsauthordisplayname",
         "year": "year publicationyear pubyear publicationdate published date",
         "abstract": "abstract abstractnote summary",
         "keywords": "keywords authorkeywords keyword tags manualtags",

@@ -20,6 +20,7 @@ from hedgerow.loaders.files.tables.table import Table
 SEPARATORS = (",", "\t", ";", "|", " ")
 HEAD_LENGTH = 1 << 16  # characters, and
 HEAD_LINES = 50  # lines, within which the header must stand
+_TOTAL = re.compile(r" *(grand )?(totals?|sum):? *", re.I)
 _QUOTED = r'"(?:[^"]|"")*"'
 
 
@@ -28,6 +29,7 @@ class Header:
     separator: str
     names: Sequence[str]
     line: int  # rows begin after it; 0 if they begin at once
+    assumed: bool = False  # the names are not in the file
     quoting: bool = True
 
 
@@ -41,8 +43,8 @@ def find_header(text: str, layout: Layout) -> Header | None:
     return max(fitting, key=lambda header: len(layout.match(header.names)), default=None)
 
 
-def header_by_position(text: str, layout: Layout) -> Header:
-    """Names for a file with no header, from --column or because it is a plain list of pairs."""
+def assume_header(text: str, layout: Layout) -> Header:
+    """Names for a file with no known header: positions, or the two ends of a list of pairs."""
     rows = [(n, line) for n, line in enumerate(head_lines(text)) if line.strip()[:1] not in "#%"]
     if not rows:
         raise UnfitError("it is empty.")
@@ -51,13 +53,20 @@ def header_by_position(text: str, layout: Layout) -> Header:
         raise UnfitError("it is not text.", "If it is UTF-16, say --encoding utf-16.")
     separator = next((s for s in ("\t", ";", ",", "|") if s in first), " ")
     cells = _cells(first, separator)
-    if layout.chosen and all(place.isdecimal() for place in layout.chosen.values()):
-        return Header(separator, [str(n + 1) for n in range(len(cells))], above)
+    if layout.by_position:
+        positions = [str(place + 1) for place in range(len(cells))]
+        headed = opens_with_names([line for _, line in rows])
+        return Header(separator, positions, above + headed, assumed=True)
     if len(cells) == len(layout.pair) and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells):
-        return Header(separator, layout.pair, above)
-    # No header fits, so offer the likeliest one for the error to quote.
+        return Header(separator, layout.pair, above, assumed=True)
+    # Nothing fits, so offer the likeliest header for the error to quote.
     guesses = [Header(separator, cells, above + 1), *_candidates(text, layout)]
     return max(guesses, key=lambda header: len(layout.match(header.names)))
+
+
+def opens_with_names(lines: Sequence[str]) -> bool:
+    """Whether the first line has no digit though the second has: the mark of a header."""
+    return [bool(re.search(r"\d", line)) for line in lines[:2]] == [False, True]
 
 
 def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Table:
@@ -76,7 +85,7 @@ def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Tab
     )
     names = header.names[:width]
     repeats = pl.all_horizontal(pl.col(str(n)).eq_missing(name) for n, name in enumerate(names))
-    if header.line and names[0] != "1":
+    if not header.assumed:
         frame = frame.filter(~repeats)
     columns = [frame[str(n)] for n in range(width)]
     # Those who separate with semicolons mostly write 1.234 for a thousand and more.
@@ -85,6 +94,8 @@ def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Tab
     too_long = frame["length"] > MAX_RECORD_LENGTH
     table.refuse(too_long, f"the row is over {MAX_RECORD_LENGTH:,} characters long")
     table.refuse(frame["unclosed"], "a quote is never closed")
+    if header.line and frame.height and _is_total(frame.select(map(str, range(width))).row(-1)):
+        table.refuse(frame["line"] == frame["line"][-1], "the row holds totals")
     ragged = (frame["count"] < width) | frame["surplus"]
     table.refuse(ragged, f"the number of fields is not {width}", frame["count"])
     return table
@@ -129,6 +140,10 @@ def _quoted_rows(body: str, header: Header) -> pl.DataFrame:
             unclosed=pl.col("cells").list.eval(lone).list.any(),
         )
     )
+
+
+def _is_total(cells: Sequence[str | None]) -> bool:
+    return not all(cells) and _TOTAL.fullmatch(cells[0] or "") is not None
 
 
 def _candidates(text: str, layout: Layout) -> list[Header]:

@@ -48,7 +48,8 @@ def read_movielens(file: File, layout: Layout) -> Table:
     if separator is None:
         raise UnfitError(f"it is not laid out as MovieLens {kind}.", "Try --format csv.")
     names = _COLUMNS[kind, separator][: first.count(separator) + 1]
-    table = read_delimited(file.path, text, Header(separator, names, 0, quoting=False), layout)
+    header = Header(separator, names, 0, assumed=True, quoting=False)
+    table = read_delimited(file.path, text, header, layout)
     if names[-len(_GENRES) :] == _GENRES:
         _join_genre_flags(table)
     return table

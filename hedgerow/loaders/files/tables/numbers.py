@@ -10,7 +10,8 @@ _MAX_SIZE = 2.0**53
 def read_numbers(table: Table, role: str, decimal: str | None) -> pl.Series:
     text = table.text(role)
     numbers = text.cast(pl.Float64, strict=False)
-    if decimal == "," or table.decimal is None or numbers.null_count() > text.null_count():
+    plainly_read = decimal != "," and table.decimal and numbers.null_count() == text.null_count()
+    if text.count() and not plainly_read and not table.raw(role).dtype.is_numeric():
         plain = text.str.normalize("NFKC").str.replace("−", "-", literal=True)
         numbers = _parse(plain, decimal or _decimal_mark(table, plain))
     numbers = numbers.set(~numbers.is_finite().fill_null(True), None)

@@ -12,7 +12,10 @@ _EXCEL_1970 = 25_569  # a spreadsheet counts days from the end of 1899
 _EXCEL_DAYS = (30_000, 60_000)  # 1982 to 2064
 _RANGE = (-_EXCEL_1970 * _DAY, 84_000 * _DAY)  # 1900 to 2199
 
-_ISO_FORMATS = ("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f")
+_ISO_FORMATS = (
+    *("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f"),
+    *("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d"),
+)
 _COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)(Z?))?$"
 _CLOCK = (
     r"(?i)(?:T|\b)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))?"

@@ -7,7 +7,7 @@ import polars as pl
 
 from hedgerow.loaders.files.sources import UnfitError
 from hedgerow.loaders.files.tables.columns import Layout
-from hedgerow.loaders.files.tables.delimited import head_lines, split_lines
+from hedgerow.loaders.files.tables.delimited import head_lines, opens_with_names, split_lines
 from hedgerow.loaders.files.tables.table import Table
 
 
@@ -16,8 +16,7 @@ def looks_like_user_lines(text: str) -> bool:
     lines = [line.strip() for line in head_lines(text) if line.strip()]
     if not any(" " in line for line in lines) or re.search(r'[,;|\t"#]', "".join(lines)):
         return False
-    numbered = [bool(re.search(r"\d", line)) for line in lines]
-    return numbered[0] or not any(numbered)
+    return not opens_with_names(lines)
 
 
 def read_user_lines(path: Path, text: str, layout: Layout, certain: bool) -> Table:
