@@ -33,15 +33,24 @@ class PairFeatures:
         self._reference_count = np.diff(graph.cites.indptr).astype(np.float64)
         self._citer_count = np.bincount(graph.cites.indices, minlength=graph.size).astype(float)
 
-        # Peers cite what the source cites, or say what it says. Their references are votes.
+        def is_other(row: Ints, peer: Ints) -> Mask:
+            return np.not_equal(sources[row], peer)
+
+        # Peers share the source's references, words or authors. Their references are votes.
         profile = unit_rows(_over_columns(self._references, np.sqrt(self._citer_count)))
         self._citing_peers = strongest_products(
             profile[sources],
             strongest(profile.T.tocsr(), HUB_LINKS),
             PEERS,
-            lambda row, peer: sources[row] != peer,
+            is_other,
         ).power(2)
         self._text_peers = content.neighbours[sources].power(2)
+        self._colleagues = strongest_products(
+            content.authors[sources],
+            strongest(content.authors.T.tocsr(), HUB_LINKS),
+            PEERS,
+            is_other,
+        )
         self._allocation = _over_columns(graph.strong_links[sources].sign(), graph.degree)
 
     def candidates(self) -> tuple[Ints, Ints, Floats]:
@@ -74,6 +83,11 @@ class PairFeatures:
             (citers, self._citers),
             (_shares(self._citing_peers), self._citers),
             (_shares(self._text_peers), self._citers),
+            (_shares(self._citing_peers.power(3)), self._citers),  # the very closest
+            (_shares(self._colleagues), self._citers),
+            (self._citing_peers.multiply(self._colleagues), self._citers),
+            (references, content.neighbours.power(2)),  # it cites papers like the target
+            (csr_array(references @ content.authors), content.authors),  # or by its authors
         ]
         counts = [row_dots(left, right, row, target) for left, right in paths]
         rank = np.empty(len(row))
@@ -83,6 +97,7 @@ class PairFeatures:
             *(count / (1 + self._citer_count[target]) for count in counts[:5]),
             counts[4] / (1 + self._citer_count[source]),
             counts[2] / (1 + self._reference_count[target]),
+            self._citing_peers.max(axis=1).toarray()[row],
             rough,
             rank,
             graph.wcn(source, target),

@@ -39,6 +39,7 @@ def paper_keywords(papers: pl.DataFrame, progress: Progress) -> list[list[str]]:
     stems_of = cache(phrase)
     spellings: Counter[str] = Counter()
     holders: Counter[str] = Counter()
+    named: set[str] = set()  # phrases that some paper has in its title or keywords
     ranked: list[tuple[bool, list[str]]] = []
     rows = papers.select("title", "abstract", "keywords").iter_rows()
     for row, (title, abstract, keywords) in enumerate(rows):
@@ -50,6 +51,7 @@ def paper_keywords(papers: pl.DataFrame, progress: Progress) -> list[list[str]]:
         ranked.append((bool(given), best_first))
         spellings.update(found)
         holders.update(best_first)
+        named.update(stems[: len(given or in_title)])
         if row % 1000 == 0:
             progress("Finding keywords", row, len(papers))
     progress("Finding keywords", len(papers), len(papers))
@@ -58,7 +60,7 @@ def paper_keywords(papers: pl.DataFrame, progress: Progress) -> list[list[str]]:
     for spelling in sorted(spellings, key=lambda text: (-spellings[text], text.swapcase())):
         usual.setdefault(stems_of(spelling), spelling)
     return [
-        [usual[key] for key in (keys if was_given else _worth_keeping(keys, holders))]
+        [usual[key] for key in (keys if was_given else _worth_keeping(keys, holders, named))]
         for was_given, keys in ranked
     ]
 
@@ -79,8 +81,13 @@ def _by_rake_score(phrases: list[str], title_count: int) -> list[str]:
     return sorted(score, key=lambda key: -score[key] * (TITLE_BONUS if key in in_title else 1))
 
 
-def _worth_keeping(best_first: list[str], holders: Counter[str]) -> list[str]:
-    """Phrases that other papers use too: RAKE alone favours long ones that link nothing."""
+def _worth_keeping(best_first: list[str], holders: Counter[str], named: set[str]) -> list[str]:
+    """Terms of the field, and other phrases only to reach the minimum.
+
+    RAKE alone favours long phrases that link nothing, and idioms such as "first attempt".
+    """
     shared = [key for key in best_first if holders[key] > 1]
-    kept = [key for key in shared if len(key.split()) > 1][:MAX_EXTRACTED]
-    return list(dict.fromkeys(kept + shared + best_first))[: max(len(kept), MIN_EXTRACTED)]
+    known = [key for key in shared if key in named]
+    kept = [key for key in known if len(key.split()) > 1][:MAX_EXTRACTED]
+    in_order = dict.fromkeys(kept + known + shared + best_first)
+    return list(in_order)[: max(len(kept), MIN_EXTRACTED)]

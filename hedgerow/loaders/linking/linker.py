@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias, get_args
 
 import numpy as np
 import polars as pl
-from scipy.sparse import csr_array, diags_array, triu
+from scipy.sparse import triu
 
 from hedgerow.loaders.linking.content import Content
 from hedgerow.loaders.linking.graph import CitationGraph
@@ -21,7 +21,6 @@ Rule: TypeAlias = Literal["learned", "paper"]
 
 DEFAULT_BUDGET = 5
 MAX_BUDGET = 20
-FEW_CITATIONS = 3
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,8 @@ def link_papers(
     if rule == "paper":
         proposals = above_largest_wcn(content, graph)
     else:
-        proposals = _learned_proposals(content, graph, progress)
+        proposals = missing_citations(content, graph, budget, progress)
+        proposals = proposals.maximum(similar_papers(content, graph))
 
     chosen = strongest(proposals, budget)
     distinct = triu(chosen.maximum(chosen.T), format="csr")
@@ -71,10 +71,3 @@ def link_papers(
     score = np.concatenate([np.full(len(citing), np.nan), distinct.data])
     weight = content.kta(source, target)
     return Linked(keywords, Links(source, target, weight, ~np.isnan(score), score))
-
-
-def _learned_proposals(content: Content, graph: CitationGraph, progress: Progress) -> csr_array:
-    """The model speaks for every paper. Content speaks too for those with few citations."""
-    has_few = diags_array((graph.degree < FEW_CITATIONS).astype(np.float64))
-    by_content = csr_array(has_few @ similar_papers(content, graph))
-    return by_content.maximum(missing_citations(content, graph, progress))

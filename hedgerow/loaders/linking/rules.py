@@ -12,37 +12,45 @@ from hedgerow.loaders.linking.sparse import pairs_of, strongest
 from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.progress import Progress
 
-HIDDEN_SHARE = 0.1
+HIDDEN_SHARE = 0.2
 TRAINING_PAPERS = 8000
 MIN_EXAMPLES = 100  # of each class; with fewer, a trained model is worse than none
 SCORED_AT_ONCE = 30_000
-MIN_CONFIDENCE = 0.1
+LINKS_PER_CITATION = 0.25
+FEW_CITATIONS = 3
 MIN_SIMILARITY = 0.1
 WCN_LINKS = 12
 
 
-def missing_citations(content: Content, graph: CitationGraph, progress: Progress) -> csr_array:
-    """Pairs that look like citations, by a model trained on this graph."""
+def missing_citations(
+    content: Content, graph: CitationGraph, budget: int, progress: Progress
+) -> csr_array:
+    """The pairs that look most like citations, by a model trained on this graph."""
+    found = csr_array((graph.size, graph.size))
+    wanted = int(LINKS_PER_CITATION * graph.cites.nnz)
+    if not wanted:
+        return found
     progress("Predicting links", 0, graph.size)
     confidence = _train(content, graph)
-    found = csr_array((graph.size, graph.size))
     for first in range(0, graph.size, SCORED_AT_ONCE):
         sources = np.arange(first, min(first + SCORED_AT_ONCE, graph.size))
         features = PairFeatures(content, graph, sources)
         row, target, rough = features.candidates()
         if len(row):
             score = confidence(features.describe(row, target, rough))
-            found += _proposals(graph, sources[row], target, score * (score >= MIN_CONFIDENCE))
+            found += strongest(_proposals(graph, sources[row], target, score), budget)
         progress("Predicting links", first + len(sources), graph.size)
+    found.data[np.argsort(-found.data, kind="stable")[wanted:]] = 0
+    found.eliminate_zeros()
     return found
 
 
 def similar_papers(content: Content, graph: CitationGraph) -> csr_array:
-    """Pairs alike in content, scored by their KTA weight times their likeness."""
+    """For papers with few citations, those alike in content: KTA weight times likeness."""
     source, target = pairs_of(content.neighbours)
     likeness = content.neighbours.data
-    score = content.kta(source, target) * likeness * (likeness >= MIN_SIMILARITY)
-    return _proposals(graph, source, target, score)
+    wanted = (graph.degree[source] < FEW_CITATIONS) & (likeness >= MIN_SIMILARITY)
+    return _proposals(graph, source, target, wanted * likeness * content.kta(source, target))
 
 
 def above_largest_wcn(content: Content, graph: CitationGraph) -> csr_array:

@@ -1,0 +1,70 @@
+"""Real collections of papers, in the form that linking and reading lists take."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from benchmarks.common import data_folder
+from hedgerow.loaders.files import read_papers
+from hedgerow.loaders.linking import link_papers
+from hedgerow.recommender.reading import Library
+from hedgerow.schema.identifiers import identifiers
+from hedgerow.schema.links import Links
+from hedgerow.schema.text import stemmed_text
+
+FOLDERS = {"Hep-Th": "hep-th", "vispub": "vispub", "CiteULike": "citeulike-a"}
+COLUMNS = {
+    "id": pl.String,
+    "title": pl.String,
+    "abstract": pl.String,
+    "year": pl.Int32,
+    "month": pl.Int32,
+    "authors": pl.List(pl.String),
+    "keywords": pl.List(pl.String),
+}
+
+
+@dataclass(frozen=True)
+class Corpus:
+    papers: pl.DataFrame
+    citing: np.ndarray
+    cited: np.ndarray
+
+    def before(self, year):
+        """The earlier papers, renumbered, and the citations among them."""
+        earlier = self.papers["year"].to_numpy() < year
+        number, kept = np.cumsum(earlier) - 1, earlier[self.citing] & earlier[self.cited]
+        return Corpus(
+            self.papers.filter(earlier), number[self.citing[kept]], number[self.cited[kept]]
+        )
+
+    def keeping(self, citations):
+        return replace(self, citing=self.citing[citations], cited=self.cited[citations])
+
+    def link(self, **options):
+        return link_papers(self.papers, self.citing, self.cited, **options)
+
+    def library(self, linked, predicted=True):
+        links = linked.links
+        kept = ~links.predicted | predicted
+        keywords = pl.Series(linked.keywords, dtype=COLUMNS["keywords"])
+        return Library.build(
+            self.papers.with_columns(keywords=keywords),
+            Links(**{name: column[kept] for name, column in vars(links).items()}),
+        )
+
+
+def read_corpus(name):
+    records = read_papers([data_folder() / FOLDERS[name]]).rows
+    rows = {key: row for row, record in enumerate(records) for key in identifiers(record)}
+    citations = {
+        (row, next(rows[key] for key in keys if key in rows))
+        for row, record in enumerate(records)
+        for keys in record.references
+        if not rows.keys().isdisjoint(keys)
+    }
+    columns = {column: [getattr(record, column) for record in records] for column in COLUMNS}
+    terms = [stemmed_text(record.title, record.abstract, record.keywords) for record in records]
+    papers = pl.DataFrame(columns, schema=COLUMNS).with_columns(terms=pl.Series(terms))
+    return Corpus(papers, *np.array(sorted(citations), np.int32).T)
