@@ -21,7 +21,9 @@ from hedgerow.view.view import View
 # Jobs are imported where they are used: answering must not wait for torch or the parsers.
 if TYPE_CHECKING:
     import polars as pl
+    from torch_geometric.data import HeteroData
 
+    from hedgerow.cypher.analysis import Rows
     from hedgerow.jobs.exporting import Exported
     from hedgerow.jobs.linking import LinkReport
     from hedgerow.jobs.loading import LoadReport
@@ -177,6 +179,20 @@ class Hedgerow(Answers, Recorder):
         from hedgerow.jobs.exporting import export_snapshot
 
         return export_snapshot(self._connect(), Path(folder), cell)
+
+    def cypher(
+        self, query: str, parameters: Mapping[str, Any] | None = None, *, timeout: float = 60
+    ) -> Rows:
+        """Run a read-only query, or a named one."""
+        from hedgerow.cypher.analysis import run_query
+
+        return run_query(self._connect(), query, dict(parameters or {}), timeout)
+
+    def hetero_data(self) -> HeteroData:
+        """Users, items and cells with their relationships and embeddings, for PyG."""
+        from hedgerow.jobs.geometric import hetero_data
+
+        return hetero_data(self._view(), self._connect())
 
     @property
     def target(self) -> str:

@@ -6,10 +6,12 @@ from pathlib import Path
 import hypothesis
 import pytest
 
+from hedgerow import Hedgerow
 from hedgerow.cypher.database import Database
 from hedgerow.cypher.local.server import LocalServer
+from hedgerow.sample import write_sample
 from hedgerow.settings import Settings
-from tests.support import wipe
+from tests.support import loaded_sample, wipe
 
 hypothesis.settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis.settings.load_profile("seeded")
@@ -80,3 +82,29 @@ def local_settings(tmp_path):
     settings = Settings(tmp_path / "local", neo4j_heap="512m")
     yield settings
     LocalServer(settings).stop()
+
+
+@pytest.fixture
+def hedgerow(settings):
+    """The Python class, on an emptied database."""
+    with Hedgerow(settings) as hedgerow:
+        yield hedgerow
+
+
+@pytest.fixture(scope="session")
+def sample_files(tmp_path_factory):
+    return write_sample(tmp_path_factory.mktemp("sample"))
+
+
+@pytest.fixture(scope="module")
+def sample(neo4j_server, sample_files, tmp_path_factory):
+    """The generated sample, linked and trained. A module that uses it must not use `settings`."""
+    with loaded_sample(neo4j_server, sample_files, tmp_path_factory.mktemp("home")) as hedgerow:
+        yield hedgerow
+
+
+@pytest.fixture(scope="session")
+def sample_snapshot(neo4j_server, sample_files, tmp_path_factory):
+    """A folder exported from the sample. Making it empties the database."""
+    with loaded_sample(neo4j_server, sample_files, tmp_path_factory.mktemp("home")) as hedgerow:
+        return hedgerow.export(tmp_path_factory.mktemp("snapshot")).folder

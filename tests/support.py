@@ -2,15 +2,31 @@
 
 import os
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
+from dataclasses import replace
 
+from hedgerow import Hedgerow
 from hedgerow.cypher.database import Database
+
+# A quick fit, for tests that are not about accuracy.
+QUICK = {"dimensions": 16, "steps": 5}
 
 
 def wipe(settings):
     with closing(Database(settings)) as database, database.session() as session:
         for pattern in ("()-[x]->()", "(x)"):
             session.run(f"MATCH {pattern} CALL (x) {{ DELETE x }} IN TRANSACTIONS").consume()
+
+
+@contextmanager
+def loaded_sample(server, files, home):
+    wipe(server)
+    with Hedgerow(replace(server, home=home)) as hedgerow:
+        for kind, path in files.items():
+            hedgerow.load(kind, path)
+        hedgerow.link()
+        hedgerow.train(force=True, options=QUICK)
+        yield hedgerow
 
 
 def environment(settings):

@@ -2,7 +2,7 @@
 
 import click
 
-from hedgerow.cli import answering, caching, databases, loading, serving, training
+from hedgerow.cli import analysis, answering, caching, databases, loading, serving, training
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -14,6 +14,6 @@ def main() -> None:
     """
 
 
-for _module in (answering, caching, databases, loading, serving, training):
+for _module in (analysis, answering, caching, databases, loading, serving, training):
     for _command in _module.COMMANDS:
         main.add_command(_command)

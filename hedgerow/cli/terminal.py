@@ -1,13 +1,11 @@
 """Results go to stdout; progress, notes and errors go to stderr."""
 
-import dataclasses
-import json
 import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
 
@@ -61,12 +59,6 @@ def _cell(value: object) -> str:
     return plain(" ".join(str(value).split()))
 
 
-def _as_json(value: Any) -> Any:
-    if dataclasses.is_dataclass(value):
-        return vars(value)
-    return value.isoformat() if isinstance(value, datetime) else str(value)
-
-
 class Terminal(logging.Handler):
     """Where one command reports. While it is open, the library's log lines become notes."""
 
@@ -79,7 +71,9 @@ class Terminal(logging.Handler):
     def show(self, result: Result, for_people: Callable[[Result], None]) -> None:
         self.end_progress()
         if self.as_json:
-            click.echo(json.dumps(result, default=_as_json))
+            import orjson
+
+            click.echo(orjson.dumps(result, default=str, option=orjson.OPT_NON_STR_KEYS))
         else:
             for_people(result)
 

@@ -1,11 +1,27 @@
 """What the services return, with ids in place of row numbers."""
 
-from dataclasses import dataclass
+import json
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from enum import StrEnum
 from typing import Any, Generic, TypeVar
 
+import polars as pl
+
 Entry = TypeVar("Entry")
+
+
+def _frame(entries: Sequence[Any]) -> pl.DataFrame:
+    """A row for each entry, with the items in `because` as their ids."""
+    rows = [asdict(entry) for entry in entries]
+    for row in rows:
+        if "because" in row:
+            row["because"] = [item["id"] for item in row["because"]]
+        # A struct with no fields cannot be stored, and attributes differ from item to item.
+        if "attributes" in row:
+            row["attributes"] = json.dumps(row["attributes"])
+    return pl.DataFrame(rows, infer_schema_length=None, strict=False)
 
 
 class Strategy(StrEnum):
@@ -55,6 +71,9 @@ class Page(Generic[Entry]):
     items: list[Entry]
     page_info: PageInfo
 
+    def to_frame(self) -> pl.DataFrame:
+        return _frame(self.items)
+
 
 @dataclass(frozen=True)
 class Ranking(Page[ScoredItem]):
@@ -96,6 +115,9 @@ class ReadingList:
     connected: bool
     unmatched: list[UnmatchedKeyword]
 
+    def to_frame(self) -> pl.DataFrame:
+        return _frame(self.papers)
+
 
 @dataclass(frozen=True)
 class Keyword:
@@ -116,7 +138,10 @@ class CachePlan:
     expected_hit_ratio: float
     fetch: list[str]
     evict: list[str]
-    model_version: int | None
+    model_version: int
+
+    def to_frame(self) -> pl.DataFrame:
+        return _frame(self.items)
 
 
 @dataclass(frozen=True)
