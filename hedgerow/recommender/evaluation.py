@@ -1,0 +1,90 @@
+"""Splits events, and measures a model's rankings against the part that it has not seen."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from hedgerow.recommender.feedback import positives, rating_threshold, seen
+from hedgerow.recommender.models import Model
+from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.errors import InputError
+from hedgerow.schema.events import NO_TIME, Events
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    """Means over the users who endorse, in the test events, something new to them."""
+
+    recall: float
+    ndcg: float
+    coverage: float  # the share of the catalogue that appears in any list
+    users: Ints
+    recalls: Floats  # one for each of `users`
+
+
+def split(events: Events, seed: int = 0, test_share: float = 0.1) -> tuple[Events, Events]:
+    """Training and test events.
+
+    Where most events have times, the test events are the latest, and all are later than every
+    training event. Otherwise they are those of randomly chosen user-item pairs.
+    """
+    times = events.time[events.time != NO_TIME]
+    if 2 * len(times) > len(events) and times.min() < times.max():
+        cut = np.quantile(times, 1 - test_share, method="lower")
+        held_out = events.time > min(cut, times.max() - 1)
+    else:
+        held_out = random_pairs(events, seed, test_share)
+    return events.select(~held_out), events.select(held_out)
+
+
+def random_pairs(events: Events, seed: int, share: float) -> Mask:
+    """The events of a seeded share of the user-item pairs."""
+    keys = events.user.astype(np.int64) * events.item_count + events.item
+    pairs, pair_of = np.unique(keys, return_inverse=True)
+    draw = np.random.default_rng(seed).permutation(len(pairs))
+    return draw[pair_of] < share * len(pairs)
+
+
+def evaluate(
+    model: Model, train: Events, test: Events, k: int = 20, max_users: int | None = None
+) -> Accuracy:
+    """Accuracy of the top `k` of all the items that each user has not seen in `train`.
+
+    With `max_users` it measures a sample that depends only on the events, so that two models
+    are compared on the same users.
+    """
+    threshold = rating_threshold(np.concatenate([train.value, test.value]))
+    known = seen(train)
+    wanted = positives(test, threshold) > known
+    users = np.flatnonzero(np.diff(wanted.indptr))
+    if len(users) == 0:
+        raise InputError(
+            "No test event endorses an item that is new to its user.", "Give more events."
+        )
+    users = np.sort(np.random.default_rng(0).permutation(users)[:max_users])
+    histories, known, wanted = positives(train, threshold)[users], known[users], wanted[users]
+    everything = np.ones(model.item_count, np.bool_)
+    ranked, _ = model.top_many(
+        histories.indptr, histories.indices, everything, k, (known.indptr, known.indices)
+    )
+    return accuracy(ranked, users, wanted.indptr, wanted.indices, model.item_count)
+
+
+def accuracy(ranked: Ints, users: Ints, indptr: Ints, wanted: Ints, item_count: int) -> Accuracy:
+    """Of lists padded with -1, one per user, against sparse rows of the items they wanted."""
+    found = hits(ranked, indptr, wanted)
+    recalls = found.sum(axis=1) / np.diff(indptr)
+    coverage = len(np.unique(ranked[ranked >= 0])) / item_count
+    return Accuracy(float(recalls.mean()), ndcg(found, np.diff(indptr)), coverage, users, recalls)
+
+
+def hits(ranked: Ints, indptr: Ints, wanted: Ints) -> Mask:
+    """Whether each entry of each list is among its user's wanted items."""
+    user_keys = np.arange(len(ranked), dtype=np.int64) << 32
+    return np.isin(user_keys[:, None] + ranked, np.repeat(user_keys, np.diff(indptr)) + wanted)
+
+
+def ndcg(found: Mask, wanted_counts: Ints) -> float:
+    discounts = 1 / np.log2(np.arange(found.shape[1]) + 2)
+    ideal = np.cumsum(discounts)[np.minimum(wanted_counts, len(discounts)) - 1]
+    return float(np.mean(found @ discounts / ideal))

@@ -1,0 +1,7 @@
+"""The trained model as it is served: arrays and compiled loops, with no torch."""
+
+from hedgerow.recommender.models.blend import Blend
+from hedgerow.recommender.models.model import Model
+from hedgerow.recommender.models.placement import feature_neighbours
+
+__all__ = ["Blend", "Model", "feature_neighbours"]

@@ -1,0 +1,236 @@
+"""The one form in which every kind of model is stored and served."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from hedgerow.recommender.models import scoring
+from hedgerow.recommender.models.blend import Blend, blended
+from hedgerow.recommender.models.parts import Filter, Parts, Vectors, encoded, filter_from
+from hedgerow.recommender.models.threads import in_threads
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """Scores items for a history: the rows of the items that a user has endorsed.
+
+    It holds nothing about any user, so a new event counts at once and erasing a user leaves
+    nothing behind. It never changes, and any number of threads may share it. Many histories are
+    passed as sparse rows: user `u` has `items[indptr[u]:indptr[u + 1]]`.
+    """
+
+    parts: Parts
+    lengths: Floats  # of the item vectors
+    trained: Mask
+
+    @classmethod
+    def build(
+        cls,
+        endorsements: Ints,
+        blend: Blend,
+        vectors: Floats | None = None,
+        contexts: Floats | None = None,
+        item_filter: Filter | None = None,
+    ) -> Self:
+        """From what a trainer learnt, and each item's count of endorsements."""
+        trained = endorsements > 0
+        if vectors is None or contexts is None:
+            vectors = contexts = np.ones((len(trained), 1), np.float32)
+        nothing = np.empty(0, np.int32)
+        parts = Parts(
+            encoded(vectors * trained[:, None]),
+            encoded(contexts * trained[:, None]),
+            item_filter or filter_from(nothing, nothing, np.empty(0), len(trained)),
+            np.log(np.maximum(endorsements, 1)).astype(np.float32),
+            trained,
+            np.array(blend, np.float32),
+        )
+        return cls(parts, np.linalg.norm(parts.vectors.decoded(), axis=1), trained)
+
+    def to_arrays(self) -> Arrays:
+        arrays: Arrays = {"lengths": self.lengths, "trained": self.trained}
+        for name, part in self.parts._asdict().items():
+            if isinstance(part, Vectors | Filter):
+                arrays |= {f"{name}_{field}": array for field, array in part._asdict().items()}
+            else:
+                arrays[name] = part
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> Self:
+        parts = Parts(
+            Vectors(arrays["vectors_codes"], arrays["vectors_step"]),
+            Vectors(arrays["contexts_codes"], arrays["contexts_step"]),
+            Filter(arrays["filter_start"], arrays["filter_target"], arrays["filter_weight"]),
+            arrays["popularity"],
+            arrays["known"],
+            arrays["blend"],
+        )
+        return cls(parts, arrays["lengths"], arrays["trained"])
+
+    @property
+    def item_count(self) -> int:
+        return len(self.trained)
+
+    @property
+    def known(self) -> Mask:
+        """The items that are trained or placed. Others rank last and add nothing to a history."""
+        return self.parts.known
+
+    @property
+    def blend(self) -> Blend:
+        return Blend(*self.parts.blend.tolist())
+
+    @property
+    def item_vectors(self) -> Floats:
+        """Items by dimensions; zero where the item is not known."""
+        return self.parts.vectors.decoded()
+
+    def user_vectors(self, indptr: Ints, items: Ints) -> Floats:
+        """A unit vector for each history; zero where it has no known item."""
+        vectors = np.empty((len(indptr) - 1, self.parts.contexts.codes.shape[1]), np.float32)
+        for user in range(len(vectors)):
+            history = self._usable(items[indptr[user] : indptr[user + 1]])
+            vectors[user] = scoring.direction(self.parts.contexts, history)[0]
+        return vectors
+
+    def scores(self, history: Ints) -> Floats:
+        """Every item's score. The hybrid's are log-odds: their softmax estimates the next item."""
+        return scoring.score_items(self.parts, self._usable(history))
+
+    def top(self, history: Ints, allowed: Mask, count: int) -> tuple[Ints, Floats]:
+        """The best allowed items and their scores, with ties in order of row.
+
+        The history's own items are left out only if `allowed` leaves them out.
+        """
+        return self._best(self.scores(history), allowed, count)
+
+    def score_many(self, indptr: Ints, items: Ints) -> Floats:
+        """Histories by items. This is dense, so pass a few hundred histories at a time."""
+        scores = np.empty((len(indptr) - 1, self.item_count), np.float32)
+
+        def fill(first: int, stop: int) -> None:
+            for user in range(first, stop):
+                scores[user] = self.scores(items[indptr[user] : indptr[user + 1]])
+
+        in_threads(fill, len(scores))
+        return scores
+
+    def top_many(
+        self,
+        indptr: Ints,
+        items: Ints,
+        allowed: Mask,
+        count: int,
+        excluded: tuple[Ints, Ints] | None = None,
+    ) -> tuple[Ints, Floats]:
+        """`top` for each history, as rows padded with item -1 and score -inf.
+
+        Each user's row of `excluded` (indptr, items) is left out; by default, their history.
+        """
+        excluded_start, excluded_items = excluded or (indptr, items)
+        shape = (len(indptr) - 1, min(count, self.item_count))
+        ranked, scores = np.full(shape, -1, np.int32), np.full(shape, -np.inf, np.float32)
+
+        def fill(first: int, stop: int) -> None:
+            for user in range(first, stop):
+                mask = allowed.copy()
+                mask[excluded_items[excluded_start[user] : excluded_start[user + 1]]] = False
+                top, top_scores = self.top(items[indptr[user] : indptr[user + 1]], mask, count)
+                ranked[user, : len(top)], scores[user, : len(top)] = top, top_scores
+
+        in_threads(fill, len(ranked))
+        return ranked, scores
+
+    def similar(self, item: int, allowed: Mask, count: int) -> tuple[Ints, Floats]:
+        """The other items nearest by cosine; the most popular, where there is no vector."""
+        history = self._usable(np.array([item]))
+        if len(history) and self.blend.light_embedding:
+            unit, _ = scoring.direction(self.parts.vectors, history)
+            scores = scoring.dot_products(self.parts.vectors, unit)
+            scores /= np.maximum(self.lengths, np.finfo(np.float32).tiny)
+            scores[~self.known] = scoring.UNKNOWN_SCORE
+        else:
+            scores = self.scores(history)
+        scores[item] = -np.inf
+        return self._best(scores, allowed, count)
+
+    def because(self, history: Ints, items: Ints, count: int) -> list[Ints]:
+        """For each of `items`, the history's items that add most to its score, largest first."""
+        history = self._usable(history)
+        distinct, rows = np.unique(np.asarray(items, np.int32), return_inverse=True)
+        vectors, contexts = self.parts.vectors, self.parts.contexts
+        _, length = scoring.direction(contexts, history)
+        affinity = vectors.decoded(distinct) @ contexts.decoded(history).T / (length or 1)
+        links = scoring.link_weights(self.parts, history, distinct)
+        # The filter saturates, so its part of a score is shared out in proportion to the links.
+        total = links.sum(axis=1, keepdims=True)
+        per_link = blended(self.blend, 0, total, 0, len(history)) / np.where(total, total, 1)
+        shares = blended(self.blend, affinity, 0, 0, len(history)) + per_link * links
+        shares = np.asarray(shares, np.float32, order="C")
+        return [history[scoring.best(shares[row], shares[row] > 0, count)] for row in rows]
+
+    def aligned(self, rows: Ints, item_count: int) -> Self:
+        """Renumbered for a catalogue in which item `i` is now `rows[i]`, or gone if that is -1."""
+        kept = rows >= 0
+
+        def moved(array: NDArray[Any]) -> NDArray[Any]:
+            result = np.zeros((item_count, *array.shape[1:]), array.dtype)
+            result[rows[kept]] = array[kept]
+            return result
+
+        parts = self.parts
+        source, target = np.repeat(rows, np.diff(parts.filter.start)), rows[parts.filter.target]
+        live = (source >= 0) & (target >= 0)
+        parts = parts._replace(
+            vectors=Vectors(*map(moved, parts.vectors)),
+            contexts=Vectors(*map(moved, parts.contexts)),
+            filter=filter_from(source[live], target[live], parts.filter.weight[live], item_count),
+            popularity=moved(parts.popularity),
+            known=moved(parts.known),
+        )
+        return replace(self, parts=parts, lengths=moved(self.lengths), trained=moved(self.trained))
+
+    def placed(self, neighbours: "csr_array") -> Self:
+        """With each untrained item given the vectors of its trained neighbours, by weight.
+
+        `neighbours` is items by items, as from `feature_neighbours`.
+        """
+        rows = np.flatnonzero(~self.trained & (neighbours @ self.lengths > 0))
+        weights = neighbours[rows]
+        totals = (weights @ self.trained.astype(np.float32))[:, None]
+        vectors = weights @ self.item_vectors
+        lengths, known = self.lengths.copy(), self.known.copy()
+        lengths[rows], known[rows] = weights @ self.lengths / totals[:, 0], True
+        # A mean of vectors is shorter than they are, which would hold the new item back.
+        vectors *= (lengths[rows] / np.linalg.norm(vectors, axis=1).clip(min=1e-12))[:, None]
+        contexts = weights @ self.parts.contexts.decoded() / totals
+        parts = self.parts._replace(
+            vectors=_with_rows(self.parts.vectors, rows, vectors),
+            contexts=_with_rows(self.parts.contexts, rows, contexts),
+            known=known,
+        )
+        return replace(self, parts=parts, lengths=lengths)
+
+    def _usable(self, history: Ints) -> Ints:
+        """As the kernels need it. The indexing also refuses rows that are out of range."""
+        rows = np.unique(np.asarray(history, np.int32))
+        return rows[self.known[rows]]
+
+    def _best(self, scores: Floats, allowed: Mask, count: int) -> tuple[Ints, Floats]:
+        if allowed.shape != scores.shape:
+            raise ValueError(f"A mask of {len(allowed)} items, but a model of {len(scores)}.")
+        items = scoring.best(scores, allowed, count)
+        return items, scores[items]
+
+
+def _with_rows(vectors: Vectors, rows: Ints, values: Floats) -> Vectors:
+    codes, step = vectors.codes.copy(), vectors.step.copy()
+    codes[rows], step[rows] = encoded(values)
+    return Vectors(codes, step)

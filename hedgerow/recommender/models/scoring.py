@@ -1,0 +1,119 @@
+"""The compiled loops of serving. A history is an int32 array of distinct, known items."""
+
+import heapq
+
+import numpy as np
+
+from hedgerow.recommender.models.blend import blended
+from hedgerow.recommender.models.parts import Parts, Vectors
+from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.compiled import kernel
+
+# Below every real score, so that items of which nothing is known only ever fill up a list.
+UNKNOWN_SCORE = np.float32(-100)
+QUERY_STEPS = np.float32(np.iinfo(np.int16).max)
+
+_blended = kernel(inline="always")(blended)
+
+
+@kernel()
+def direction(vectors: Vectors, rows: Ints) -> tuple[Floats, float]:
+    """The unit vector along the sum of some rows, and the sum's length. Both may be zero."""
+    total = np.zeros(vectors.codes.shape[1], np.float32)
+    for row in rows:
+        code, step = vectors.codes[row], vectors.step[row]
+        for axis in range(len(total)):
+            total[axis] += code[axis] * step
+    squares = 0.0
+    for coordinate in total:
+        squares += coordinate * coordinate
+    length = np.sqrt(squares)
+    for axis in range(len(total) if length else 0):
+        total[axis] /= length
+    return total, length
+
+
+@kernel()
+def dot_products(vectors: Vectors, unit: Floats) -> Floats:
+    """Every row's dot product with a unit vector.
+
+    The casts keep the loop in 16-bit products with 32-bit sums, which CPUs do sixteen at a
+    time. A sum is at most 127 * 32767 * sqrt(dimensions), so it cannot overflow.
+    """
+    query = np.empty(len(unit), np.int16)
+    for axis in range(len(unit)):
+        query[axis] = np.rint(unit[axis] * QUERY_STEPS)
+    codes = vectors.codes
+    products = np.empty(len(codes), np.float32)
+    for row in range(len(codes)):
+        total = np.int32(0)
+        for axis in range(len(query)):
+            total = np.int32(total + np.int32(codes[row, axis]) * np.int32(query[axis]))
+        products[row] = total
+    for row in range(len(codes)):
+        products[row] *= vectors.step[row] / QUERY_STEPS
+    return products
+
+
+@kernel()
+def signals(parts: Parts, history: Ints) -> tuple[Floats, Floats]:
+    """Each item's affinity to the user, and the filter's sum over the history."""
+    start, target, weight = parts.filter
+    links = np.zeros(len(parts.known), np.float32)
+    for item in history:
+        targets, weights = target[start[item] : start[item + 1]], weight[start[item] :]
+        for link in range(len(targets)):
+            links[np.uint32(targets[link])] += weights[link]
+    return dot_products(parts.vectors, direction(parts.contexts, history)[0]), links
+
+
+@kernel()
+def combine(parts: Parts, affinity: Floats, links: Floats, history_size: int) -> Floats:
+    blend, popularity, known = parts.blend, parts.popularity, parts.known
+    weights = (blend[0], blend[1], blend[2], blend[3], blend[4], blend[5])
+    size = np.float32(history_size)
+    scores = np.empty(len(known), np.float32)
+    for item in range(len(known)):
+        score = _blended(weights, affinity[item], links[item], popularity[item], size)
+        scores[item] = score if known[item] else UNKNOWN_SCORE
+    return scores
+
+
+@kernel()
+def score_items(parts: Parts, history: Ints) -> Floats:
+    affinity, links = signals(parts, history)
+    return combine(parts, affinity, links, len(history))
+
+
+@kernel()
+def best(scores: Floats, allowed: Mask, count: int) -> Ints:
+    """The positions of the highest allowed scores, best first, with ties in order of position."""
+    heap = [(np.float32(0), 0) for _ in range(0)]
+    floor = np.float32(-np.inf)
+    for position in range(len(scores) if count > 0 else 0):
+        if scores[position] > floor and allowed[position]:
+            if len(heap) < count:
+                heapq.heappush(heap, (scores[position], -position))
+            else:
+                heapq.heapreplace(heap, (scores[position], -position))
+            if len(heap) == count:
+                floor = heap[0][0]
+    positions = np.empty(len(heap), np.int32)
+    for rank in range(len(heap) - 1, -1, -1):
+        positions[rank] = -heapq.heappop(heap)[1]
+    return positions
+
+
+@kernel()
+def link_weights(parts: Parts, history: Ints, items: Ints) -> Floats:
+    """The filter's weight to each of some distinct items (rows) from each of the history."""
+    start, target, weight = parts.filter
+    row_of = np.full(len(parts.known), -1, np.int32)
+    for row, item in enumerate(items):
+        row_of[item] = row
+    weights = np.zeros((len(items), len(history)), np.float32)
+    for column, source in enumerate(history):
+        for link in range(start[source], start[source + 1]):
+            if row_of[target[link]] >= 0:
+                weights[row_of[target[link]], column] = weight[link]
+    return weights

@@ -1,0 +1,85 @@
+"""What each kind of model is made from, and one fit with its settings given."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from hedgerow.recommender.models import Blend, Model
+from hedgerow.recommender.models.parts import Filter
+from hedgerow.recommender.training.item_filter import fit_filter
+from hedgerow.recommender.training.options import Options, Settings
+from hedgerow.recommender.training.simsgr import SimSgrTrainer
+from hedgerow.recommender.training.team import Team
+from hedgerow.schema.arrays import Floats
+from hedgerow.schema.progress import Progress
+
+
+class Trainer(Protocol):
+    def step(self) -> None: ...
+
+    def item_vectors(self) -> tuple[Floats, Floats]:
+        """Each item as a candidate, of length at most one, and as a part of a history."""
+
+
+@dataclass(frozen=True)
+class Recipe:
+    trainer: Callable[[csr_array, int, Options, int, Team], Trainer]
+    steps_per_check: int
+    most_checks: int
+    blend: Blend  # where fitting starts from, and what stands when there is too little data
+    fits_blend: bool = True
+
+
+def _light_gcn(
+    endorsed: csr_array, dimensions: int, options: Options, seed: int, team: Team
+) -> Trainer:
+    # PyG takes seconds to import.
+    from hedgerow.recommender.training.lightgcn import LightGcnTrainer
+
+    return LightGcnTrainer(endorsed, dimensions, options, seed, team)
+
+
+RECIPES = {
+    "hybrid": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 3.0, 1.5, 5.5, 0.7, 0.25)),
+    "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(10.0, 10.0, 1.5, 5.5, 0.8, 0.8)),
+    "lightgcn": Recipe(_light_gcn, 100, 40, Blend(1.0, 1.0), fits_blend=False),
+}
+
+
+@dataclass(frozen=True)
+class Job:
+    recipe: Recipe
+    options: Options
+    seed: int
+    team: Team
+    progress: Progress
+
+    def fit(self, endorsed: csr_array, settings: Settings) -> Model:
+        item_filter = self.item_filter(endorsed, "Fitting the filter")
+        trainer = self.trainer(endorsed, settings["dimensions"])
+        for step in range(settings["steps"]):
+            trainer.step()
+            self.progress("Training", step + 1, settings["steps"])
+        return snapshot(endorsed, trainer, item_filter, Blend(**settings["blend"]))
+
+    def trainer(self, endorsed: csr_array, dimensions: int) -> Trainer:
+        return self.recipe.trainer(endorsed, dimensions, self.options, self.seed, self.team)
+
+    def item_filter(self, endorsed: csr_array, task: str) -> Filter | None:
+        if self.options.neighbours == 0:
+            return None
+        self.progress(task, 0, 1)
+        item_filter = fit_filter(endorsed, self.options.neighbours, self.seed, self.team)
+        self.progress(task, 1, 1)
+        return item_filter
+
+
+def snapshot(
+    endorsed: csr_array, trainer: Trainer, item_filter: Filter | None, blend: Blend
+) -> Model:
+    """The model as it would be served now."""
+    counts = np.bincount(endorsed.indices, minlength=endorsed.shape[1])
+    return Model.build(counts, blend, *trainer.item_vectors(), item_filter)

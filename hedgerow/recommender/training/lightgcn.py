@@ -1,0 +1,58 @@
+"""The baseline: PyTorch Geometric's LightGCN, trained as its authors do, by BPR in small batches."""
+
+import numpy as np
+import torch
+from scipy import sparse
+
+from hedgerow.recommender.training.graph import degrees, encode, normalised_adjacency, scaled
+from hedgerow.recommender.training.options import Options
+from hedgerow.recommender.training.pyg import LightGCN, to_torch_csr_tensor
+from hedgerow.recommender.training.team import Team
+from hedgerow.schema.arrays import Floats
+
+BATCH = 8192
+WEIGHT_DECAY = 1e-4
+
+
+class LightGcnTrainer:
+    """In a team, every process does all the work."""
+
+    def __init__(
+        self, endorsed: sparse.csr_array, dimensions: int, options: Options, seed: int, team: Team
+    ) -> None:
+        self.endorsed, self.team, self.random = endorsed, team, np.random.default_rng(seed)
+        users, items = degrees(endorsed)
+        weighted = scaled(endorsed, users**-0.5, items**-0.5)
+        graph = sparse.block_array([[None, weighted], [weighted.T, None]], format="coo")
+        edges = team.tensor(np.array(graph.coords, np.int64))
+        self.adjacency = to_torch_csr_tensor(edges, team.tensor(graph.data), graph.shape)
+        self.pairs = edges[:, edges[0] < len(users)]
+        # The adjacency is normalised once, above, and not again in every layer of every step.
+        self.network = LightGCN(graph.shape[0], dimensions, options.layers, normalize=False)
+        start = 0.1 * self.random.standard_normal((graph.shape[0], dimensions), np.float32)
+        self.network.embedding.weight.data = torch.as_tensor(start)
+        self.network.to(team.device)
+        self.optimiser = torch.optim.Adam(self.network.parameters(), lr=options.learning_rate)
+
+    def step(self) -> None:
+        size = min(BATCH, self.pairs.shape[1])
+        liked = self.pairs[:, self.random.integers(self.pairs.shape[1], size=size)]
+        others = self.random.integers(self.endorsed.shape[0], self.network.num_nodes, size)
+        labelled = torch.cat([liked, torch.stack([liked[0], self.team.tensor(others)])], dim=1)
+        positive, negative = self.network(self.adjacency, labelled).chunk(2)
+        self.optimiser.zero_grad()
+        self.network.recommendation_loss(
+            positive, negative, labelled.unique(), WEIGHT_DECAY
+        ).backward()
+        self.optimiser.step()
+
+    @torch.no_grad()
+    def item_vectors(self) -> tuple[Floats, Floats]:
+        """A folded-in user gets every layer but layer 0, which belongs to the user alone."""
+        items = slice(self.endorsed.shape[0], None)
+        features = self.network.embedding.weight
+        adjacency = normalised_adjacency(self.endorsed, self.team)
+        encoded, messages = encode(adjacency, features, self.network.num_layers)
+        vectors = (features + encoded)[items].cpu().numpy()
+        contexts = messages[items].cpu().numpy() / np.sqrt(degrees(self.endorsed)[1])[:, None]
+        return vectors / np.linalg.norm(vectors, axis=1).max(), contexts

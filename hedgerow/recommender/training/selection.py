@@ -1,0 +1,72 @@
+"""Chooses the stopping point, the size and the blend on held-out endorsements."""
+
+from dataclasses import dataclass
+
+from scipy.sparse import csr_array
+
+from hedgerow.recommender.models import Blend
+from hedgerow.recommender.models.parts import Filter
+from hedgerow.recommender.training.job import Job, snapshot
+from hedgerow.recommender.training.options import Settings
+from hedgerow.recommender.training.validation import Validation
+
+SIZES = (64, 128, 256)
+# More steps or dimensions must gain this much to be worth their time, and to be more than noise.
+GAIN_FROM_STEPS = 1.002
+GAIN_FROM_SIZE = 1.005
+# With fewer held-out endorsements, a choice would follow their noise.
+FEWEST_HELD_OUT = 300
+
+
+@dataclass(frozen=True)
+class Trial:
+    quality: float
+    dimensions: int
+    steps: int
+    blend: Blend
+
+
+def choose_settings(job: Job, fitting: csr_array, held_out: csr_array) -> Settings:
+    """Train the smallest size until it stops gaining, then double it while that gains."""
+    options, recipe = job.options, job.recipe
+    sizes = SIZES if options.dimensions is None else (options.dimensions,)
+    checks = [recipe.steps_per_check * (check + 1) for check in range(recipe.most_checks)]
+    if options.steps is not None:
+        checks = [options.steps]
+    best = Trial(0.0, sizes[0], checks[0], recipe.blend)
+
+    if held_out.nnz >= FEWEST_HELD_OUT:
+        validation = Validation(fitting, held_out, job.seed)
+        item_filter = job.item_filter(fitting, "Trying the filter")
+        best = _best_stop(job, validation, item_filter, sizes[0], checks, best.blend)
+        for size in sizes[1:]:
+            trial = _best_stop(job, validation, item_filter, size, [best.steps], best.blend)
+            if trial.quality <= best.quality * GAIN_FROM_SIZE:
+                break
+            best = trial
+    blend = {name: round(job.team.agreed(w), 3) for name, w in best.blend._asdict().items()}
+    return Settings(dimensions=best.dimensions, steps=best.steps, blend=blend)
+
+
+def _best_stop(
+    job: Job,
+    validation: Validation,
+    item_filter: Filter | None,
+    size: int,
+    checks: list[int],
+    blend: Blend,
+) -> Trial:
+    trainer = job.trainer(validation.fitting, size)
+    best = Trial(-1.0, size, 0, blend)
+    for steps in checks:
+        for step in range(best.steps, steps):
+            trainer.step()
+            job.progress(f"Trying {size} dimensions", step + 1, None)
+        model = snapshot(validation.fitting, trainer, item_filter, best.blend)
+        shortlists = validation.shortlists(model)
+        blend = shortlists.fitted(best.blend) if job.recipe.fits_blend else best.blend
+        quality = job.team.agreed(shortlists.quality(blend))
+        if quality <= best.quality * GAIN_FROM_STEPS:
+            break
+        best = Trial(quality, size, steps, blend)
+    return best
