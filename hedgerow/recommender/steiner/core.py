@@ -6,10 +6,11 @@ import numpy as np
 
 from hedgerow.recommender.steiner.graph import Graph
 from hedgerow.recommender.steiner.groups import Groups
-from hedgerow.recommender.steiner.heap import Heap, pop, push
 from hedgerow.recommender.steiner.moats import OUTSIDE, Flooded
 from hedgerow.schema.arrays import Floats, Ints, Mask
 from hedgerow.schema.compiled import kernel
+
+_IS_TERMINAL = 1 << 30  # a flag kept in a degree
 
 
 class Core(NamedTuple):
@@ -81,7 +82,7 @@ def cut_core(
     # A node is of use as a terminal or between two edges. Most of a moat's rim is neither.
     for node in groups.node:
         if row_of[node] != OUTSIDE and total_depth[row_of[node]] > slack:
-            degree[row_of[node]] |= 1 << 30
+            degree[row_of[node]] |= _IS_TERMINAL
     number = np.empty(count[0], np.int32)
     first = np.empty(count[0], np.int64)
     original = np.empty(count[0], np.int32)
@@ -90,7 +91,7 @@ def cut_core(
         number[row] = OUTSIDE
         if degree[row] >= 2:
             number[row], original[size], first[size] = size, node_of[row], arc_count
-            arc_count += degree[row] & ~(1 << 30)
+            arc_count += degree[row] & ~_IS_TERMINAL
             size += 1
 
     end = np.empty(size, np.int64)
@@ -132,69 +133,3 @@ def cut_core(
         potential,
         np.empty((size, len(radius))),
     )
-
-
-@kernel()
-def tighten(
-    core: Core, order: Ints, radius: Floats, regrow: bool, cap: float, heap: Heap
-) -> tuple[int, float]:
-    (first, end, target, cost), groups, edge, _, alive, potential, reach = core
-    passed = np.empty(len(edge) // 2, np.int32)
-    for i in range(len(passed)):
-        passed[i] = -1
-    distance = np.empty(len(alive))
-    arcs, lower = 0, 0.0
-    for group in order:
-        for node in range(len(alive)):
-            distance[node] = np.inf
-            if alive[node]:
-                reach[node, group], potential[node, group] = potential[node, group], 0
-        queued = 0
-        least = cap
-        for terminal in range(groups.offsets[group], groups.offsets[group + 1]):
-            node, offer = groups.node[terminal], groups.start_cost[terminal]
-            if not alive[node]:
-                continue
-            bound = offer
-            for rival in range(len(radius)):
-                bound += potential[node, rival]
-            if bound < cap and offer < distance[node]:
-                least = min(least, bound)
-                distance[node] = offer
-                queued = push(heap, queued, node, offer)
-        lower = max(lower, least)
-        if queued == 0:
-            return -1, cap
-        while queued:
-            node, queued = pop(heap, queued)
-            for arc in range(first[node], end[node]):
-                other = target[arc]
-                taken = bound = 0.0
-                for rival in range(len(radius)):
-                    taken += max(0.0, potential[other, rival] - potential[node, rival])
-                    bound += potential[other, rival]
-                offer = distance[node] + max(0.0, cost[arc] - taken)
-                if offer + bound < cap:
-                    passed[edge[arc]] = group
-                    if offer < distance[other]:
-                        distance[other] = offer
-                        queued = push(heap, queued, other, offer)
-        arcs = 0
-        for node in range(len(alive)):
-            if not alive[node]:
-                continue
-            kept = first[node]
-            if distance[node] < np.inf:
-                potential[node, group] = (
-                    min(distance[node], radius[group]) if regrow else reach[node, group]
-                )
-                reach[node, group] = distance[node]
-                for arc in range(first[node], end[node]):
-                    if passed[edge[arc]] == group:
-                        target[kept], cost[kept], edge[kept] = target[arc], cost[arc], edge[arc]
-                        kept += 1
-            else:
-                alive[node] = False
-            end[node] = kept
-            arcs += kept - first[node]
-    return arcs, lower

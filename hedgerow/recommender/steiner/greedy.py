@@ -1,12 +1,21 @@
 """A good tree, quickly: from a root, attach the nearest group not yet covered, again and again."""
 
+from functools import reduce
+
 import numpy as np
 
-from hedgerow.recommender.steiner.graph import Graph
+from hedgerow.recommender.steiner.graph import Graph, components
 from hedgerow.recommender.steiner.groups import Groups
 from hedgerow.recommender.steiner.heap import ABSENT, Heap, pop, push
 from hedgerow.schema.arrays import Ints, Mask
 from hedgerow.schema.compiled import kernel
+
+
+def viable_root(graph: Graph, blocked: Mask, groups: Groups) -> int | None:
+    """The cheapest terminal in a component that holds every group, if there is one."""
+    labels = components(graph, blocked)[groups.node]
+    viable = np.isin(labels, reduce(np.intersect1d, np.split(labels, groups.offsets[1:-1])))
+    return int(groups.node[viable][groups.start_cost[viable].argmin()]) if viable.any() else None
 
 
 @kernel()
@@ -59,17 +68,12 @@ def attach_groups(
                     if terminals[terminal] == nearest and start_cost[terminal] == toll[nearest]:
                         attached = group
         covered |= 1 << attached
-        node = nearest
-        while distance[node] > 0:
-            node = previous[node]
-            count += 1
-        position = count  # the path is walked inwards but listed outwards
         while distance[nearest] > 0:
             distance[nearest] = 0
             queued = push(heap, queued, np.int32(nearest), 0.0)
-            position -= 1
-            edges[position, 0], edges[position, 1] = previous[nearest], nearest
+            edges[count, 0], edges[count, 1] = previous[nearest], nearest
             nearest = previous[nearest]
+            count += 1
 
     for position in range(queued):
         heap.positions[heap.items[position]] = ABSENT

@@ -24,6 +24,10 @@ class Groups(NamedTuple):
     node: Ints  # by terminal
     start_cost: Floats  # by terminal
 
+    def members(self, group: int) -> tuple[Ints, Floats]:
+        span = slice(self.offsets[group], self.offsets[group + 1])
+        return self.node[span], self.start_cost[span]
+
     def only(self, keep: Mask) -> "Groups":
         kept = np.flatnonzero(keep)
         return Groups(kept.searchsorted(self.offsets), self.node[kept], self.start_cost[kept])

@@ -101,8 +101,8 @@ def widen(
     first, end, target, cost = graph
     _, row_of, node_of, depth, total_depth = flooded
     members, old_size = moats.members[group], moats.size[group]
-    moats.radius[group] += step
-    radius = moats.radius[group]
+    old_radius = moats.radius[group]
+    radius = moats.radius[group] = old_radius + step
     for member in range(old_size):
         depth[members[member], group] += step
         total_depth[members[member]] += step
@@ -113,7 +113,7 @@ def widen(
         node, offer = groups.node[terminal], radius - groups.start_cost[terminal]
         if offer <= 0:
             gap = min(gap, -offer)
-        elif offer <= step * GROWTH or old_size == 0:
+        elif groups.start_cost[terminal] >= old_radius:
             row = row_of[node]
             if row == OUTSIDE:
                 row = add_row(flooded, node)

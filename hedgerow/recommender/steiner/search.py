@@ -1,160 +1,185 @@
-"""One search: ask whether any tree is cheaper than a cap, and raise the cap until one is."""
+"""The search: ask whether any tree is cheaper than a cap, and raise the cap until one is.
+
+Each attempt has four phases: grow the `moats`, cut out the `core`, shrink it with `probes`, and
+run the programme over `subsets`. An attempt costs far less under a low cap than under a high one,
+so it pays to approach the optimum from below. One that finds nothing proves a lower bound.
+
+The constants here are ratios and counts of steps. They affect speed and never an exact answer.
+"""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from math import fsum, inf
 
 import numpy as np
 
 from hedgerow.recommender.steiner import subsets
-from hedgerow.recommender.steiner.core import Core, cut_core, tighten
-from hedgerow.recommender.steiner.graph import Graph, components
-from hedgerow.recommender.steiner.greedy import attach_groups
+from hedgerow.recommender.steiner.core import Core, cut_core
+from hedgerow.recommender.steiner.graph import Graph
+from hedgerow.recommender.steiner.greedy import attach_groups, viable_root
 from hedgerow.recommender.steiner.groups import Groups
-from hedgerow.recommender.steiner.moats import grow_moats
-from hedgerow.recommender.steiner.tree import Sketch, SteinerTree, tidy
+from hedgerow.recommender.steiner.moats import GROWTH, Moats, grow_moats
+from hedgerow.recommender.steiner.probes import NO_TREE, probe_groups
+from hedgerow.recommender.steiner.tree import MARGIN, Sketch, SteinerTree, tidy
 from hedgerow.recommender.steiner.workspace import Workspace
-from hedgerow.schema.arrays import Floats, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask
 
 MAX_EXACT_GROUPS = 12
-MARGIN = 1 - 1e-12
-P = dict(slack=0.3, first=2000, factor=0.6, regrow=1.15, rounds=3, shrink=0.7, greedy=300)
-WORK_PER_SLICE = 200_000
-WORK_FOR_MANY_GROUPS = 20_000_000
+
+P = dict(first=2000, factor=0.6, slack=0.3, rounds=2, greedy=1000, w=0.25, many=5_000_000)
+WORK_PER_SLICE = 1_000_000  # between looks at the clock
 
 
-@dataclass
+@dataclass(frozen=True)
 class Search:
-    graph: Graph
-    cheapest: Floats
-    least_cost: float
-    blocked: Mask
-    groups: Groups
+    """What one call may use. Work is counted in steps, each about one arc examined."""
+
     workspace: Workspace
-    stop_at: float
+    blocked: Mask
+    stop_at: float  # on the monotonic clock
     memory_limit: int
 
-    def run(self) -> SteinerTree | None:
-        given = self.groups
-        sizes = np.diff(given.offsets)
+    def out_of_time(self) -> bool:
+        return time.monotonic() >= self.stop_at
+
+    def best_tree(self, groups: Groups) -> SteinerTree | None:
+        sizes = np.diff(groups.offsets)
         if not sizes.all():
             return None
-        floors = np.minimum.reduceat(given.start_cost, given.offsets[:-1])
-        self.groups = given._replace(start_cost=given.start_cost - floors.repeat(sizes))
-        self.best: Sketch | None = None
-        self.upper, self.lower = inf, 0.0
-        self.work_left = inf if len(sizes) <= MAX_EXACT_GROUPS else WORK_FOR_MANY_GROUPS
-        if len(sizes) == 1:
-            self.best, self.upper = Sketch(given.node.item(given.start_cost.argmin()), []), 0.0
-        elif not self._raise_cap(len(sizes)):
-            self._greedy_on_graph()
-        if self.best is None:
+        # Every tree pays each group's least start cost, so the search can leave that out.
+        floors = np.minimum.reduceat(groups.start_cost, groups.offsets[:-1])
+        bounds = _Bounds(self, groups._replace(start_cost=groups.start_cost - floors.repeat(sizes)))
+        bounds.close()
+        if bounds.best is None:
             return None
-        tree = tidy(self.best, self.graph, given)
-        lower = self.lower + fsum(floors)
-        optimal = self.lower >= self.upper * MARGIN or lower >= tree.cost * MARGIN
-        return replace(tree, optimal=optimal, lower_bound=tree.cost if optimal else lower)
+        tree = tidy(bounds.best, self.workspace.graph, groups)
+        return tree.bounded_by(tree.cost if bounds.met else bounds.lower + fsum(floors.tolist()))
 
-    def _raise_cap(self, count: int) -> bool:
-        moats, flooded = self.workspace.dry_moats(count, self.least_cost)
-        share = 1 - P["slack"] / count
-        work = 0
-        while self.lower < self.upper * MARGIN:
-            if time.monotonic() >= self.stop_at:
-                return False
-            work += grow_moats(
-                self.graph,
-                self.cheapest,
-                self.blocked,
+
+class _Bounds:
+    """The best tree so far and the cost that no tree is under, as they close in on each other."""
+
+    def __init__(self, search: Search, groups: Groups) -> None:
+        self.search, self.space, self.groups = search, search.workspace, groups
+        self.group_count = len(groups.offsets) - 1
+        self.best: Sketch | None = None
+        self.to_beat = inf  # the best tree's cost, less the margin
+        self.lower = 0.0
+        self.work = 0.0
+        self.work_limit = inf if self.group_count <= MAX_EXACT_GROUPS else P["many"]
+
+    @property
+    def met(self) -> bool:
+        return self.lower >= self.to_beat
+
+    def close(self) -> None:
+        """Leave `best` None only if there is no tree."""
+        if self.group_count == 1:
+            root = self.groups.node.item(self.groups.start_cost.argmin())
+            self.best, self.to_beat = Sketch(root, []), 0.0
+            return
+        graph, cheapest, blocked = self.space.graph, self.space.cheapest, self.search.blocked
+        moats, flooded = self.space.dry_moats(self.group_count)
+        share = 1 - P["slack"] / self.group_count
+        while not self.met and not self._must_stop():
+            budget = max(P["first"], int(self.work * P["factor"]))
+            limit = self.to_beat / MARGIN / share
+            self.work += grow_moats(
+                graph,
+                cheapest,
+                blocked,
                 self.groups,
                 moats,
                 flooded,
-                self.workspace.heap,
-                max(P["first"], int(work * P["factor"])),
-                self.upper / share,
+                self.space.heap,
+                budget,
+                limit,
             )
             radii = fsum(moats.radius.tolist())
-            cap = min(radii * share, self.upper * MARGIN)
+            cap = min(radii * share, self.to_beat)
             core = cut_core(
-                self.graph,
-                self.cheapest,
-                self.groups,
-                flooded,
-                moats.radius,
-                radii - cap,
-                self.workspace.edges,
+                graph, cheapest, self.groups, flooded, moats.radius, radii - cap, self.space.edges
             )
-            if not self._search_core(core, moats, cap):
-                return False
-            if self.best is None and (work > len(self.graph.cost) or inf in moats.horizon.tolist()):
-                self._greedy_on_graph()
-                if self.best is None:
-                    break
-        return True
-
-    def _search_core(self, core: Core, moats, cap: float) -> bool:
-        heap = self.workspace.heap
-        order = moats.size.argsort(kind="stable")
-        radius = moats.radius
-        before = len(core.edge)
-        for _ in range(P["rounds"]):
-            radius = radius * P["regrow"]
-            arcs, lower = tighten(core, order, radius, True, cap, heap)
-            self.lower = max(self.lower, lower)
-            if arcs < 0:
-                return True
-            if arcs < P["greedy"]:
+            if not self._attempt(core, moats, cap):
                 break
-            self._greedy_on_core(core)
-            cap = min(cap, self.upper * MARGIN)
-        arcs, lower = tighten(core, order, radius, False, cap, heap)
-        self.lower = max(self.lower, lower)
-        if arcs < 0:
-            return True
-        table = subsets.empty_table(core, cap, 1 << max(10, len(core.groups.node).bit_length()))
+            # If there is no tree, the cap would rise for ever.
+            stuck = self.work > len(graph.cost) or inf in moats.horizon.tolist()
+            if stuck and self.best is None and not self._greedy_on_graph():
+                return
+        if self.best is None:
+            self._greedy_on_graph()
+
+    def _must_stop(self) -> bool:
+        return self.work > self.work_limit or self.search.out_of_time()
+
+    def _attempt(self, core: Core, moats: Moats, cap: float) -> bool:
+        """Find the best tree under the cap or prove that there is none; False if cut short."""
+        order = moats.size.argsort(kind="stable")  # a small moat is the quickest to fail
+        radius = moats.radius
+        # At least one round regrows the moats. That also rids the potentials of rounding errors
+        # on the scale of the radii, which may be far larger than the optimum.
+        rounds_left = P["rounds"]
+        while rounds_left >= 0:
+            radius = radius * GROWTH
+            arc_count = self._probe(core, order, radius, rounds_left > 0, cap)
+            if arc_count is None:
+                return False
+            if arc_count == NO_TREE:
+                self.lower = max(self.lower, cap)
+                return True
+            if rounds_left and arc_count < P["greedy"]:
+                rounds_left = 1
+            elif rounds_left:
+                root = int(np.where(core.alive, core.potential.sum(axis=1), inf).argmin())
+                self._greedy(core.graph, ~core.alive, core.groups, root, core.original)
+                cap = min(cap, self.to_beat)
+            rounds_left -= 1
+        return self._search_subsets(core, cap)
+
+    def _probe(
+        self, core: Core, order: Ints, radius: Floats, regrow: bool, cap: float
+    ) -> int | None:
+        """One round of probes, as `probe_groups`, or None if the time ran out."""
+        at_once = 1 + WORK_PER_SLICE // (1 + len(core.edge) * self.group_count)
+        for start in range(0, self.group_count, at_once):
+            if self.search.out_of_time():
+                return None
+            some = order[start : start + at_once]
+            arc_count = probe_groups(core, some, radius, regrow, cap, self.space.heap)
+            if arc_count == NO_TREE:
+                break
+        return arc_count
+
+    def _search_subsets(self, core: Core, cap: float) -> bool:
+        table = subsets.empty_table(core, cap)
+        work_before = self.work
         while True:
-            had_room = subsets.advance(
-                core, table, int(table.status["work"][0]) + WORK_PER_SLICE, MARGIN
-            )
-            cap, _, _, queued, work, *_ = table.status.item()
-            bound = min(cap, table.heap.keys.item(0)) if queued else cap
-            if bound >= cap or work > self.work_left or time.monotonic() >= self.stop_at:
+            had_room = subsets.advance(core, table, WORK_PER_SLICE)
+            cap, bound, work = subsets.progress(table)
+            self.work = work_before + work * P["w"]
+            if bound >= cap or self._must_stop():
                 break
             if not had_room:
-                if 3 * len(table.states) * subsets.BYTES_PER_STATE > self.memory_limit:
+                if subsets.bytes_to_double(table) > self.search.memory_limit:
                     break
                 table = subsets.doubled(table)
-        self.work_left -= work
         self.lower = max(self.lower, bound)
         if sketch := subsets.best_sketch(table, core):
-            self.best, self.upper = sketch, cap / MARGIN
-            if bound >= cap:
-                self.lower = self.upper
+            self.best, self.to_beat = sketch, cap
         return bound >= cap
 
-    def _greedy_on_core(self, core: Core) -> None:
-        root = int(np.where(core.alive, core.potential.sum(axis=1), inf).argmin())
-        edges = self.workspace.edges
-        cost, count = attach_groups(
-            core.graph, ~core.alive, core.groups, root, self.workspace.heap, edges
-        )
-        if cost < self.upper:
-            self.upper = cost
-            self.best = Sketch(core.original.item(root), core.original[edges[:count]].tolist())
+    def _greedy_on_graph(self) -> bool:
+        graph, blocked = self.space.graph, self.search.blocked
+        root = viable_root(graph, blocked, self.groups)
+        if root is not None:
+            self._greedy(graph, blocked, self.groups, root, np.arange(len(blocked)))
+        return root is not None
 
-    def _greedy_on_graph(self) -> None:
-        labels = components(self.graph, self.blocked)[self.groups.node]
-        offsets = self.groups.offsets
-        shared = labels[: offsets[1]]
-        for group in np.split(labels, offsets[1:-1]):
-            shared = np.intersect1d(shared, group)
-        if not shared.size:
-            return
-        costs = np.where(np.isin(labels, shared), self.groups.start_cost, inf)
-        root = self.groups.node.item(costs.argmin())
-        edges = self.workspace.edges
-        cost, count = attach_groups(
-            self.graph, self.blocked, self.groups, root, self.workspace.heap, edges
-        )
-        if cost < self.upper:
-            self.best, self.upper = Sketch(root, edges[:count].tolist()), cost
+    def _greedy(
+        self, graph: Graph, blocked: Mask, groups: Groups, root: int, original: Ints
+    ) -> None:
+        edges = self.space.edges
+        cost, count = attach_groups(graph, blocked, groups, root, self.space.heap, edges)
+        if cost < self.to_beat:
+            self.best = Sketch(original.item(root), original[edges[:count]].tolist())
+            self.to_beat = cost * MARGIN

@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from hedgerow.recommender.steiner.graph import Graph, components, sorted_graph
 from hedgerow.recommender.steiner.groups import pack_groups
+from hedgerow.recommender.steiner.improve import improve
 from hedgerow.recommender.steiner.search import Search
 from hedgerow.recommender.steiner.tree import SteinerTree
 from hedgerow.recommender.steiner.workspace import Workspace
@@ -46,8 +47,6 @@ class SteinerSolver:
     def _adopt(self, arrays: Arrays) -> None:
         self._graph = Graph(*(_for_kernels(arrays[name]) for name in Graph._fields))
         self._cheapest = _for_kernels(arrays["cheapest"])
-        least = float(self._cheapest.min(initial=inf))
-        self._least_cost = least if least < inf else 1.0
         self._nothing_blocked = np.zeros(len(self._cheapest), np.bool_)
         self._idle: list[Workspace] = []
 
@@ -76,17 +75,11 @@ class SteinerSolver:
         try:
             workspace = self._idle.pop()  # atomic, so the pool needs no lock
         except IndexError:
-            workspace = Workspace(self._graph)
-        tree = Search(
-            self._graph,
-            self._cheapest,
-            self._least_cost,
-            mask,
-            packed,
-            workspace,
-            stop_at,
-            memory_limit,
-        ).run()
+            workspace = Workspace(self._graph, self._cheapest)
+        search = Search(workspace, mask, stop_at, memory_limit)
+        tree = search.best_tree(packed)
+        if tree and not tree.optimal:
+            tree = improve(tree, packed, search)
         self._idle.append(workspace)  # not after an exception, which may leave it half used
         return tree
 

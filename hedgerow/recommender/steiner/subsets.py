@@ -1,4 +1,4 @@
-"""Phase 3: the dynamic programme over subsets of the groups, run as A* on the core.
+"""Phase 4: the dynamic programme over subsets of the groups, run as A* on the core.
 
 A *state* is the cheapest known tree that holds one node and covers one set of groups. A state
 grows along an edge, or merges with another at the same node. Every tree has a centre at which it
@@ -8,11 +8,12 @@ splits into at most three parts with no more than half of the groups each, so no
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy import int64
 from numpy.typing import NDArray
 
 from hedgerow.recommender.steiner.core import Core
 from hedgerow.recommender.steiner.heap import ABSENT, Heap, empty_heap, pop, push
-from hedgerow.recommender.steiner.tree import Sketch
+from hedgerow.recommender.steiner.tree import MARGIN, Sketch
 from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.compiled import kernel
 
@@ -57,7 +58,9 @@ class Table(NamedTuple):
     heap: Heap  # unsettled states, by the least cost of a whole tree that contains them
 
 
-def empty_table(core: Core, cap: float, capacity: int) -> Table:
+def empty_table(core: Core, cap: float) -> Table:
+    """A small table, with room for at least a state for each terminal."""
+    capacity = 1 << max(10, len(core.groups.node).bit_length())
     return Table(
         np.array([(cap, 0, 0, 0, 0, NONE, NONE, NONE)], STATUS),
         np.empty(capacity, STATE),
@@ -66,6 +69,16 @@ def empty_table(core: Core, cap: float, capacity: int) -> Table:
         np.zeros(len(core.alive), np.int32),
         empty_heap(capacity),
     )
+
+
+def bytes_to_double(table: Table) -> int:
+    return 3 * len(table.states) * BYTES_PER_STATE  # the old table lives on while it is copied
+
+
+def progress(table: Table) -> tuple[float, float, int]:
+    """The cap, a lower bound on any tree's cost that meets it at the end, and the work done."""
+    cap, _, _, queued, work, *_ = table.status.item()
+    return cap, min(cap, table.heap.keys.item(0)) if queued else cap, work
 
 
 def doubled(table: Table) -> Table:
@@ -151,65 +164,74 @@ def count_bits(bits: int) -> int:
 
 
 @kernel()
-def advance(core: Core, table: Table, budget: int, margin: float) -> bool:
+def advance(core: Core, table: Table, budget: int) -> bool:
     """Settle states until none is under the cap or the work passes `budget`.
 
-    Returns False if it stopped for lack of room. A tree of cost c lowers the cap to `c * margin`.
+    Returns False if it stopped for lack of room.
     """
-    (first, end, target, cost), groups, _, _, alive, potential, reach = core
+    (first, end, target, cost), _, _, _, _, potential, reach = core
     status = table.status[0]
     _, states, buckets, last_settled, settled_count, heap = table
-    group_count = potential.shape[1]
-    everything, half = (1 << group_count) - 1, group_count // 2
-    none = np.int64(NONE)
-
+    if status.states == 0:
+        seed(core, table)
     for index in range(status.hashed, status.states):
-        bucket = bucket_of(buckets, np.int64(states[index].node), np.int64(states[index].covered))
+        bucket = bucket_of(buckets, int64(states[index].node), int64(states[index].covered))
         states[index].next_in_bucket, buckets[bucket] = buckets[bucket], index
     status.hashed = status.states
-    if status.states == 0:
-        for group in range(group_count):
-            for terminal in range(groups.offsets[group], groups.offsets[group + 1]):
-                node, paid = groups.node[terminal], groups.start_cost[terminal]
-                if alive[node]:
-                    bound = paid + estimate(potential, reach, node, 1 << group)
-                    if bound < status.cap:
-                        if status.states == len(states):
-                            return False
-                        offer(table, node, 1 << group, paid, bound, none, none)
 
-    while status.queued and heap.keys[0] < status.cap and status.work < budget:
-        node = np.int64(states[heap.items[0]].node)
+    stop = status.work + budget
+    while status.queued and heap.keys[0] < status.cap and status.work < stop:
+        index = int64(heap.items[0])
+        node, covered = int64(states[index].node), int64(states[index].covered)
         successors = end[node] - first[node] + settled_count[node]
         if status.states + successors > len(states):
             return False
         status.work += successors + 1
-        popped, status.queued = pop(heap, status.queued)
-        index = np.int64(popped)
-        covered, paid = np.int64(states[index].covered), states[index].cost
+        _, status.queued = pop(heap, status.queued)
 
-        partner = np.int64(last_settled[node])
-        while partner != NONE:
-            if not covered & states[partner].covered:
-                union, merged = covered | states[partner].covered, paid + states[partner].cost
-                bound = merged + estimate(potential, reach, node, union)
-                if bound < status.cap:
-                    if count_bits(union) <= half:
-                        offer(table, node, union, merged, bound, index, partner)
-                    else:
-                        rest = find(states, buckets, node, everything ^ union)
-                        if rest != NONE or union == everything:
-                            whole = merged + (states[rest].cost if rest != NONE else 0.0)
-                            if whole < status.cap:
-                                status.cap = whole * margin
-                                status.part1, status.part2, status.part3 = index, partner, rest
-            partner = np.int64(states[partner].next_at_node)
+        merge(core, table, index)
         states[index].next_at_node, last_settled[node] = last_settled[node], index
         settled_count[node] += 1
-
         for arc in range(first[node], end[node]):
-            other, grown = np.int64(target[arc]), paid + cost[arc]
+            other, grown = int64(target[arc]), states[index].cost + cost[arc]
             bound = grown + estimate(potential, reach, other, covered)
             if bound < status.cap:
-                offer(table, other, covered, grown, bound, index, none)
+                offer(table, other, covered, grown, bound, index, int64(NONE))
     return True
+
+
+@kernel(inline="always")
+def seed(core: Core, table: Table) -> None:
+    """Start a state at each terminal."""
+    offsets, nodes, start_cost = core.groups
+    for group in range(len(offsets) - 1):
+        for terminal in range(offsets[group], offsets[group + 1]):
+            node, paid = nodes[terminal], start_cost[terminal]
+            if core.alive[node]:
+                bound = paid + estimate(core.potential, core.reach, node, 1 << group)
+                if bound < table.status[0].cap:
+                    offer(table, node, 1 << group, paid, bound, int64(NONE), int64(NONE))
+
+
+@kernel(inline="always")
+def merge(core: Core, table: Table, index: int) -> None:
+    """Join a state to each settled one at its node. Past half of the groups, look for the rest."""
+    status, states, buckets = table.status[0], table.states, table.buckets
+    potential, reach = core.potential, core.reach
+    everything, half = (1 << potential.shape[1]) - 1, potential.shape[1] // 2
+    node, covered = int64(states[index].node), int64(states[index].covered)
+    partner = int64(table.last_settled[node])
+    while partner != NONE:
+        if not covered & states[partner].covered:
+            union = covered | states[partner].covered
+            merged = states[index].cost + states[partner].cost
+            bound = merged + estimate(potential, reach, node, union)
+            if bound < status.cap and count_bits(union) <= half:
+                offer(table, node, union, merged, bound, index, partner)
+            elif bound < status.cap:
+                rest = find(states, buckets, node, everything ^ union)
+                whole = merged + (states[rest].cost if rest != NONE else 0.0)
+                if whole < status.cap and (rest != NONE or union == everything):
+                    status.cap = whole * MARGIN
+                    status.part1, status.part2, status.part3 = index, partner, rest
+        partner = int64(states[partner].next_at_node)

@@ -1,6 +1,7 @@
 """The answer, and the tidying that makes one out of any connected set of edges."""
 
-from dataclasses import dataclass
+from collections import defaultdict
+from dataclasses import dataclass, replace
 from math import fsum, inf
 from typing import NamedTuple
 
@@ -8,6 +9,10 @@ import numpy as np
 
 from hedgerow.recommender.steiner.graph import Graph
 from hedgerow.recommender.steiner.groups import Groups
+
+# A tree counts as cheaper only below this share of another's cost. The margin is far wider than
+# rounding errors, and it spares the search from visiting every tie.
+MARGIN = 1 - 1e-12
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,6 +25,11 @@ class SteinerTree:
     optimal: bool  # whether it is proven that no tree is cheaper
     lower_bound: float  # no tree costs less; equal to `cost` if optimal
 
+    def bounded_by(self, lower_bound: float) -> "SteinerTree":
+        """The same tree, given that none costs less than `lower_bound`."""
+        optimal = lower_bound >= self.cost * MARGIN
+        return replace(self, optimal=optimal, lower_bound=self.cost if optimal else lower_bound)
+
 
 class Sketch(NamedTuple):
     """Edges that join a root to every group. They may repeat, close cycles or lead nowhere."""
@@ -29,7 +39,7 @@ class Sketch(NamedTuple):
 
 
 def tidy(sketch: Sketch, graph: Graph, groups: Groups) -> SteinerTree:
-    """A tree that costs no more than the sketch, and has no leaf that it would be better without."""
+    """A tree that costs no more than the sketch, in which every leaf earns its edge."""
     links = _spanning_tree(sketch, graph)
     candidates = _candidates(list(links), groups, len(graph.first))
     leaves = [node for node, neighbours in links.items() if len(neighbours) == 1]
@@ -57,14 +67,34 @@ def tidy(sketch: Sketch, graph: Graph, groups: Groups) -> SteinerTree:
     )
 
 
+def adjacency(edges: list[tuple[int, int]]) -> defaultdict[int, list[int]]:
+    neighbours = defaultdict(list)
+    for u, v in edges:
+        neighbours[u].append(v)
+        neighbours[v].append(u)
+    return neighbours
+
+
+def walk(neighbours: defaultdict[int, list[int]], root: int) -> dict[int, int]:
+    """The nodes that a root leads to, nearest first, each with the one it was reached from."""
+    parents, reached = {root: root}, [root]
+    for node in reached:
+        for other in neighbours[node]:
+            if other not in parents:
+                parents[other] = node
+                reached.append(other)
+    return parents
+
+
 def _spanning_tree(sketch: Sketch, graph: Graph) -> dict[int, dict[int, float]]:
-    """Each node's neighbours and the costs to them. Edges come in order outwards from the root."""
-    links: dict[int, dict[int, float]] = {sketch.root: {}}
-    for u, v in sketch.edges:
-        if v not in links:
-            first = graph.first.item(v)
-            cost = graph.cost.item(first + (graph.target[first : graph.end[v]] == u).argmax())
-            links[u][v], links[v] = cost, {u: cost}
+    """Each node's neighbours, with the costs to them."""
+    links: dict[int, dict[int, float]] = {}
+    for node, parent in walk(adjacency(sketch.edges), sketch.root).items():
+        links[node] = {}
+        if node != parent:
+            first = graph.first.item(node)
+            arc = first + (graph.target[first : graph.end[node]] == parent).argmax()
+            links[node][parent] = links[parent][node] = graph.cost.item(arc)
     return links
 
 
