@@ -39,10 +39,10 @@ def read_state(database: Database) -> StoreState:
 
 def claim(database: Database) -> StoreState:
     """Mark the database as Hedgerow's before the first write, unless it is someone else's."""
-    used = [record[0] for record in database.read("store.labels_in_use", labels=LABELS)]
-    # Read after the labels, so that a first load running beside this one is not a stranger.
     if find_state(database) is None:
-        if used:
+        used = [record[0] for record in database.read("store.labels_in_use", labels=LABELS)]
+        # Look again, so that a first load running beside this one is not taken for a stranger.
+        if used and find_state(database) is None:
             raise InputError(
                 f"Nothing was written: {database.target} is not Hedgerow's, "
                 f"and already has nodes labelled {', '.join(used)}.",

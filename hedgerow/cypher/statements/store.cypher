@@ -3,8 +3,9 @@ MATCH (store:Hedgerow)
 RETURN store {.format, .generation, .sequence, .model, .embedded, .linked}
 
 // name: labels_in_use
+// db.labels() also lists a label that has an index and no nodes.
 CALL db.labels() YIELD label
-WHERE label IN $labels
+WHERE label IN $labels AND EXISTS { MATCH (node) WHERE label IN labels(node) }
 RETURN label ORDER BY label
 
 // name: mark
