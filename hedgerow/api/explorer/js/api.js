@@ -1,0 +1,34 @@
+// The whole GraphQL client. It imports nothing, so it can be copied on its own.
+
+const ENDPOINT = "graphql";
+const STORAGE_KEY = "hedgerow.credential";
+
+/** `code` is the API's own, such as UNAUTHENTICATED, or UNREACHABLE if the API did not answer. */
+export class ApiError extends Error {
+  constructor(message, code) {
+    super(message);
+    this.code = code;
+  }
+}
+
+/** The key or token. Session storage keeps it across reloads, but only until the tab closes. */
+export const credential = {
+  get: () => sessionStorage.getItem(STORAGE_KEY),
+  set: (secret) => sessionStorage.setItem(STORAGE_KEY, secret),
+  forget: () => sessionStorage.removeItem(STORAGE_KEY),
+};
+
+/** Resolves to the response's `data`, or rejects with an ApiError. */
+export async function request(query, variables = {}, signal = undefined) {
+  const headers = { "content-type": "application/json" };
+  if (credential.get()) headers.authorization = `Bearer ${credential.get()}`;
+  const body = JSON.stringify({ query, variables });
+
+  const { data, errors } = await fetch(ENDPOINT, { method: "POST", headers, body, signal })
+    .then((response) => response.json())
+    .catch(() => {
+      throw new ApiError("Check that it is running, and that you are online.", "UNREACHABLE");
+    });
+  if (errors) throw new ApiError(errors[0].message, errors[0].extensions.code);
+  return data;
+}

@@ -1,0 +1,47 @@
+// Numbers, times and names as people read them.
+
+const LOCALE = "en";
+const AGE_UNITS = { day: 86_400_000, hour: 3_600_000, minute: 60_000 };
+const SIZE_UNITS = { terabyte: 1e12, gigabyte: 1e9, megabyte: 1e6, kilobyte: 1e3 };
+
+export const number = (value) => value.toLocaleString(LOCALE);
+
+export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
+
+export const decimal = (value) => value.toLocaleString(LOCALE, { maximumSignificantDigits: 3 });
+
+export const percent = (share, digits = 1) => `${(share * 100).toFixed(digits)}%`;
+
+export const titleOf = (item) => item.title || item.id;
+
+/** The parts that exist, with a dot between them. */
+export const dotted = (...parts) => parts.filter(Boolean).join(" · ");
+
+export function size(bytes) {
+  const [unit, scale] = largestUnit(SIZE_UNITS, bytes) ?? ["byte", 1];
+  return (bytes / scale).toLocaleString(LOCALE, { style: "unit", unit, maximumFractionDigits: 1 });
+}
+
+export function instant(time) {
+  return new Date(time).toLocaleString(LOCALE, { dateStyle: "medium", timeStyle: "short" });
+}
+
+export function age(time) {
+  const elapsed = Date.now() - new Date(time);
+  const [unit, scale] = largestUnit(AGE_UNITS, elapsed) ?? [];
+  return unit ? `${count(Math.floor(elapsed / scale), unit)} ago` : "just now";
+}
+
+/** Such as "Maldacena, 1997". */
+export function shortName(paper) {
+  const name = paper.authors.length ? surname(paper.authors[0]) : titleOf(paper);
+  return paper.year === null ? name : `${name}, ${paper.year}`;
+}
+
+export function authorLine({ authors }, most) {
+  return authors.slice(0, most).join(", ") + (authors.length > most ? " et al." : "");
+}
+
+const surname = (name) => name.split(",")[0].trim().split(" ").at(-1);
+
+const largestUnit = (units, value) => Object.entries(units).find(([, scale]) => value >= scale);
