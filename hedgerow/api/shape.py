@@ -29,7 +29,8 @@ from hedgerow.schema.requests import MAX_BATCH, MAX_PAGE, check_range
 # A field costs its weight, plus the cost of its subfields for each entry that it may return.
 # One unit is about the work of writing one value.
 _SEARCH_WEIGHT = 20_000
-_LOOKUP_WEIGHT = 200
+_ROOT_WEIGHT = 200
+_PAGE_WEIGHT = 50
 _WEIGHTS = {
     "Query.readingList": _SEARCH_WEIGHT,
     "Query.cachePlan": _SEARCH_WEIGHT,
@@ -156,8 +157,7 @@ class _Walk:
         field = None
         if isinstance(parent, GraphQLObjectType | GraphQLInterfaceType):
             field = self._schema.get_field(parent, name)
-        looks_up = field is not None and (depth == 1 or "first" in field.args)
-        weight = _WEIGHTS.get(f"{parent}.{name}", _LOOKUP_WEIGHT if looks_up else 1)
+        weight = _WEIGHTS.get(f"{parent}.{name}") or _usual_weight(field, depth)
         if node.selection_set is None:
             return weight
         returned = get_named_type(field.type) if field else None
@@ -175,6 +175,12 @@ class _Walk:
             raise LimitError(f"The query has more than {MAX_ALIASES} aliases, with its fragments.")
         if self._selections > MAX_FIELDS:
             raise LimitError(f"The query has more than {MAX_FIELDS} fields, with its fragments.")
+
+
+def _usual_weight(field: GraphQLField | None, depth: int) -> int:
+    if depth == 1:
+        return _ROOT_WEIGHT
+    return _PAGE_WEIGHT if field and "first" in field.args else 1
 
 
 def _size(field: GraphQLField, node: FieldNode, argument: str) -> tuple[int, str | None]:
