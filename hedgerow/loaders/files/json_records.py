@@ -25,12 +25,7 @@ def looks_like_json(text: str) -> bool:
     return re.match(r'\s*(\[\s*)?\{\s*"|\s*\[\s*\]\s*$', text) is not None
 
 
-def is_json_lines(text: str) -> bool:
-    """Whether a whole object fills some line, and no array encloses it."""
-    return not re.match(r"\s*\[|\s*\{.*\[\s*\n", text) and _OBJECT_LINE.search(text) is not None
-
-
-def page_key(value: Any) -> str | None:
+def _page_key(value: Any) -> str | None:
     """The key under which an API's page holds its records."""
     if isinstance(value, dict) and "id" not in value:
         for key in _PAGE_KEYS:
@@ -40,8 +35,8 @@ def page_key(value: Any) -> str | None:
 
 
 def json_records(path: Path, text: str) -> Iterator[Record]:
-    for line, length, value in _lines(text) if is_json_lines(text) else _document(path, text):
-        if key := page_key(value):
+    for line, length, value in _values(path, text):
+        if key := _page_key(value):
             yield from ((line, row) for row in value[key])
         elif length > MAX_RECORD_LENGTH:
             yield line, _TOO_LONG
@@ -49,6 +44,19 @@ def json_records(path: Path, text: str) -> Iterator[Record]:
             yield line, f"this is not JSON: {value}"
         else:
             yield line, value if isinstance(value, dict) else "this is not a JSON object"
+
+
+def _values(path: Path, text: str) -> Iterator[tuple[int, int, Any]]:
+    """The line, the length and the value of each line, or of each record in one document."""
+    try:
+        return _document(text, _parse(text))
+    except orjson.JSONDecodeError as error:
+        if _OBJECT_LINE.search(text) and not re.match(r"\s*\[", text):
+            return _lines(text)
+        raise InputError(
+            f"{path}, line {error.lineno}: this is not JSON: {error.msg}.",
+            "Mend the file or export it again.",
+        ) from None
 
 
 def _parse(text: str) -> Any:
@@ -67,15 +75,8 @@ def _lines(text: str) -> Iterator[tuple[int, int, Any]]:
                 yield number, 0, ValueError(f"{error.msg} at column {error.colno}")
 
 
-def _document(path: Path, text: str) -> Iterator[tuple[int, int, Any]]:
-    try:
-        document = _parse(text)
-    except orjson.JSONDecodeError as error:
-        raise InputError(
-            f"{path}, line {error.lineno}: this is not JSON: {error.msg}.",
-            "Mend the file or export it again.",
-        ) from None
-    key = page_key(document)
+def _document(text: str, document: Any) -> Iterator[tuple[int, int, Any]]:
+    key = _page_key(document)
     rows = document[key] if key else document
     if not isinstance(rows, list):
         yield 1, len(text), document

@@ -77,6 +77,8 @@ class File:
                 f"{self.path}, line {line}: the bytes are not {encoding} text.",
                 "Name the file's encoding with --encoding, such as --encoding cp1252.",
             ) from None
+        if "\0" in text[:4]:
+            raise UnfitError("it is not text.", "If it is UTF-16, say --encoding utf-16-le.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
 
 

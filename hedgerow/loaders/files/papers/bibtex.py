@@ -17,6 +17,7 @@ SIGNATURE = re.compile(r"^[ \t]*@\w+[ \t]*[{(]", re.M)
 
 # What the parser takes for a comment, but is the remains of an entry.
 _STRAY = re.compile(r'^[ \t]*(?:@\w+|[\w-]+[ \t]*=[ \t]*[{"\d])', re.M)
+_OUTSIDE = "this stands outside any entry; check the braces above it"
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # its warnings become rejects
 
@@ -41,9 +42,11 @@ def read_bibtex(text: str) -> Iterator[Entry]:
                 by_key[block.key.lower()] = fields
         elif isinstance(block, model.ParsingFailedBlock):
             entries.append((line, "the entry has an unclosed brace or quote, or lacks a comma"))
-        elif isinstance(block, model.ImplicitComment) and _STRAY.search(block.comment):
-            if not (entries and isinstance(entries[-1][1], str) and block.comment[0] != "@"):
-                entries.append((line, "this stands outside any entry; check the braces above it"))
+        elif isinstance(block, model.ImplicitComment) and (stray := _STRAY.search(block.comment)):
+            # The remains of an entry that is already rejected are not a second record.
+            if "@" in stray[0] or not (entries and isinstance(entries[-1][1], str)):
+                below = block.comment.count("\n", 0, stray.start())
+                entries.append((line + below, _OUTSIDE))
     for line, entry in entries:
         yield line, entry if isinstance(entry, str) else _describe(entry, by_key)
 

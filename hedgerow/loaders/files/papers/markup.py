@@ -38,7 +38,9 @@ _PLAIN = {
     **{f"\\{mark}": "" for mark in "/-!()[]"},
 }
 
-_TAG = re.compile(r"</?(?:i|b|u|em|strong|su[bp]|inf|scp|sc|span|(?:mml|jats):[\w-]+)(?: [^<>]*)?>")
+_TAG = re.compile(
+    r"</?(?:i|b|u|em|strong|su[bp]|inf|scp|sc|span|(?:mml|jats):[\w-]+)(?: [\w:-]+=[^<>]*)?>"
+)
 _ENTITY = re.compile(r"&#?\w+;")
 
 _CONVERTER = LatexNodes2Text()

@@ -13,7 +13,7 @@ from hedgerow.loaders.files.papers.tagged import Tags, read_tagged
 from hedgerow.loaders.files.tables.columns import Layout
 from hedgerow.loaders.files.tables.delimited import find_header, read_delimited
 
-SIGNATURE = re.compile(r'^PT [A-Z] *$|^"?PT"?[\t,;] ?"?AU\b|\AFN .*\nVR ', re.M | re.I)
+SIGNATURE = re.compile(r'^PT [A-Z] *$|^"?PT"?[\t,;] ?"?[A-Z]{2}\b|\AFN .*\nVR ', re.M | re.I)
 
 _TAGS = (
     "AU",

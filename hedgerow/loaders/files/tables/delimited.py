@@ -49,8 +49,6 @@ def assume_header(text: str, layout: Layout) -> Header:
     if not rows:
         raise UnfitError("it is empty.")
     above, first = rows[0]
-    if "\0" in first:
-        raise UnfitError("it is not text.", "If it is UTF-16, say --encoding utf-16.")
     separator = next((s for s in ("\t", ";", ",", "|") if s in first), " ")
     cells = _cells(first, separator)
     if layout.by_position:

@@ -75,7 +75,10 @@ class Table:
             causes = [cause] * len(rows)
         else:
             causes = [f"{cause}: {value!r}" for value in shown.gather(rows).cast(str).str.head(60)]
-        self._causes = dict(zip(rows, causes, strict=True)) | self._causes
+        self.refuse_rows(dict(zip(rows, causes, strict=True)))
+
+    def refuse_rows(self, causes: dict[int, str]) -> None:
+        self._causes = causes | self._causes
 
     def ambiguous(self, where: pl.Series, text: pl.Series, readings: str, fix: str) -> InputError:
         row = where.arg_true()[0]

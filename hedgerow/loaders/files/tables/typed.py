@@ -6,9 +6,9 @@ from typing import Any
 import orjson
 import polars as pl
 
-from hedgerow.loaders.files.json_records import is_json_lines, json_records
+from hedgerow.loaders.files.json_records import json_records
 from hedgerow.loaders.files.options import MAX_RECORD_LENGTH
-from hedgerow.loaders.files.sources import File
+from hedgerow.loaders.files.sources import File, UnfitError
 from hedgerow.loaders.files.tables.columns import Layout, simplify
 from hedgerow.loaders.files.tables.delimited import split_lines
 from hedgerow.loaders.files.tables.table import LIST_MARK, Table
@@ -34,21 +34,25 @@ def read_parquet(file: File, layout: Layout) -> Table:
 
 
 def read_json(path: Path, text: str, layout: Layout) -> Table:
-    if is_json_lines(text) and (table := _read_uniform_lines(path, text, layout)):
+    if table := _read_uniform_lines(path, text, layout):
         return table
-    lines, causes = [], []
+    lines: list[int] = []
+    causes: dict[int, str] = {}
     columns: dict[str, dict[int, str | None]] = {}
     names: dict[str, str] = {}  # a key may change its spelling from one record to the next
     for row, (line, record) in enumerate(json_records(path, text)):
         lines.append(line)
-        causes.append(record if isinstance(record, str) else None)
-        for key, value in () if isinstance(record, str) else record.items():
+        if isinstance(record, str):
+            causes[row] = record
+            continue
+        for key, value in record.items():
             name = names.setdefault(key.strip().casefold(), key)
             columns.setdefault(name, {})[row] = _spell(value)
+    if causes and not columns:
+        raise UnfitError(f"line {lines[0]}: {causes[0]}.")
     cells = [pl.Series(map(c.get, range(len(lines))), dtype=pl.String) for c in columns.values()]
     table = Table(path, layout, list(columns), cells, pl.Series(lines, dtype=pl.Int64))
-    for cause in set(filter(None, causes)):
-        table.refuse(pl.Series(causes) == cause, cause)
+    table.refuse_rows(causes)
     return table
 
 
