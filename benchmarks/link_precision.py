@@ -66,12 +66,12 @@ def measure(name, corpus):
         found = [graph.pair_keys(links.source[ours], links.target[ours])]
         found += classic_pairs(content, graph, judged, len(hidden)).values()
         precisions = [f"{np.isin(pairs, hidden).sum() / len(hidden):.3f}" for pairs in found]
-        yield [name, split, f"{len(hidden):,}", *precisions]
+        yield [name, split, f"{len(hidden):,}", f"{len(ours):,}", *precisions]
 
 
 def main():
     print_table(
-        ["Data", "Citations hidden", "Number", "Default", "WCN", "KTA", "Resource allocation"],
+        ["Data", "Hidden", "Number", "Offered", "Default", "WCN", "KTA", "Resource allocation"],
         (row for name in ("Hep-Th", "vispub") for row in measure(name, read_corpus(name))),
     )
 

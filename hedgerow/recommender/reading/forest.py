@@ -5,12 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from hedgerow.recommender.steiner import SteinerSolver, SteinerTree
+from hedgerow.recommender.steiner import MAX_EXACT_GROUPS, SteinerSolver, SteinerTree
 from hedgerow.schema.arrays import Floats, Ints, Mask
 
-# All the subsets of 12 groups, so that up to there the number of trees is the least possible.
-MAX_PARTIAL_COVERS = 4096
-MAX_CHOICES = 256
+# With too many groups to try every subset, only this many partial covers are followed.
+BEAM_WIDTH = 32
 
 
 def cover(
@@ -42,15 +41,16 @@ def fewest_parts(groups: list[Ints], component: Ints) -> list[list[int]]:
 
     # Breadth first: every cover must take some component that has the lowest group it lacks.
     everything = (1 << len(groups)) - 1
+    width = everything if len(groups) <= MAX_EXACT_GROUPS else BEAM_WIDTH
     covers: dict[int, tuple[int, ...]] = {0: ()}
-    having = [choices[choices >> bit & 1 == 1][:MAX_CHOICES].tolist() for bit in range(len(groups))]
+    having = [choices[choices & (1 << bit) > 0][:width].tolist() for bit in range(len(groups))]
     while everything not in covers:
         grown: dict[int, tuple[int, ...]] = {}
         for covered, parts in covers.items():
-            lowest_lacking = (~covered & covered + 1).bit_length() - 1
+            lowest_lacking = (~covered & (covered + 1)).bit_length() - 1
             for choice in having[lowest_lacking]:
                 grown.setdefault(covered | choice, (*parts, choice & ~covered))
-        kept = _fullest(np.array(list(grown)), MAX_PARTIAL_COVERS).tolist()
+        kept = _fullest(np.array(list(grown)), width).tolist()
         covers = {covered: grown[covered] for covered in kept}
     return [[bit for bit in range(len(groups)) if part >> bit & 1] for part in covers[everything]]
 

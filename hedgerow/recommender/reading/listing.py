@@ -41,9 +41,20 @@ def reading_order(rows: list[int], citations: list[tuple[int, int]], time: Float
         unread[citing].add(cited)
     ordered: list[int] = []
     while waiting:
-        row = next((row for row in waiting if not unread[row]), waiting[0])
+        row = next((row for row in waiting if not unread[row]), None)
+        if row is None:
+            row = _in_a_cycle(waiting[0], unread)
         waiting.remove(row)
         ordered.append(row)
         for other in waiting:
             unread[other].discard(row)
     return ordered
+
+
+def _in_a_cycle(row: int, unread: dict[int, set[int]]) -> int:
+    """Every paper waits for another, so following the waits comes back to one of them."""
+    passed = set()
+    while row not in passed:
+        passed.add(row)
+        row = min(unread[row])
+    return row

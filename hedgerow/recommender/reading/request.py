@@ -11,6 +11,7 @@ MAX_KEYWORDS = 30  # included papers count as keywords
 MAX_KEYWORD_LENGTH = 200
 MAX_SYNONYMS = 10
 MAX_SIZE = 100
+MAX_YEAR = 9999
 MAX_DEADLINE = 60.0
 SYNONYM_MARK = "|"
 
@@ -62,6 +63,8 @@ class ReadingRequest:
             raise InputError(
                 f"The years run backwards, from {self.from_year} to {self.to_year}.", "Swap them."
             )
+        if any(abs(year or 0) > MAX_YEAR for year in (self.from_year, self.to_year)):
+            raise InputError("A year has more than four digits.", "Give one such as 1998.")
         if not 0 < self.deadline <= MAX_DEADLINE:
             raise InputError(
                 f"The deadline is {self.deadline} s.",

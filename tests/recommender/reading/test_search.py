@@ -1,0 +1,102 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from hedgerow.recommender.reading import PaperFacts, ReadingRequest, link_reasons
+from hedgerow.schema.errors import InputError, LimitError
+from hedgerow.schema.text import phrase
+from tests.papers import frame, library
+
+texts = st.lists(
+    st.sampled_from(["black", "holes", "hole", "C++", "C", "黑", "'"]), max_size=4
+).map(" ".join)
+papers = st.fixed_dictionaries(
+    {"title": st.none() | texts, "abstract": st.none() | texts, "keywords": st.lists(texts)}
+)
+
+
+@given(st.lists(papers, max_size=5), texts)
+def test_the_index_finds_what_the_stored_text_contains(papers, keyword):
+    expected = [row for row, text in enumerate(frame(*papers)["terms"]) if phrase(keyword) in text]
+    assert library(papers).matches(keyword).tolist() == expected
+
+
+@pytest.fixture(scope="module")
+def shelf():
+    return library(
+        [
+            {"title": "Black holes", "keywords": ["black hole", "Hawking radiation"]},
+            {"title": "A black hole's entropy", "keywords": ["black hole entropy"]},
+            {"abstract": "Black hole mergers and supersymmetry", "keywords": ["blackboards"]},
+            {"title": "Gödel", "keywords": ["Gödel\nuniverse"]},
+        ]
+    )
+
+
+def test_synonyms_are_one_group(shelf):
+    assert shelf.matches("entropy | mergers|").tolist() == [1, 2]
+
+
+def test_completions_count_what_a_query_would_match(shelf):
+    assert shelf.complete("Black-H") == [("black hole", 3), ("black hole entropy", 1)]
+    assert shelf.complete("black", 1) == [("black hole", 3)]
+    assert "blackboards" not in dict(shelf.complete("black "))
+    assert shelf.complete("godel") == [("Gödel universe", 1)]
+    assert shelf.complete("'") == shelf.complete("zz") == []
+
+
+def test_completions_leave_out_hidden_papers(shelf):
+    assert shelf.complete("black h", hidden=np.arange(4) == 1) == [("black hole", 2)]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("blak hole", "black hole"),
+        ("supersymetry", "supersymmetry"),
+        ("hawkingradiation", "Hawking radiation"),
+        ("purple black hole", "black hole"),
+    ],
+)
+def test_an_unmatched_keyword_gets_near_spellings(shelf, typed, meant):
+    (unmatched,) = shelf.reading_list(ReadingRequest([typed])).unmatched
+    assert unmatched.keyword == typed
+    assert meant in unmatched.suggestions
+
+
+def test_a_hidden_paper_is_not_given_away_by_a_suggestion(shelf):
+    found = shelf.reading_list(ReadingRequest(["supersymetry"]), hidden=np.arange(4) == 2)
+    assert found.unmatched[0].suggestions == ()
+
+
+@pytest.mark.parametrize(
+    ("fields", "error"),
+    [
+        ({"keywords": []}, InputError),
+        ({"keywords": "black hole"}, InputError),
+        ({"keywords": ["a"] * 31}, LimitError),
+        ({"include": range(30)}, LimitError),
+        ({"keywords": ["a" * 201]}, LimitError),
+        ({"keywords": ["a|" * 10]}, LimitError),
+        ({"size": 0}, InputError),
+        ({"size": 101}, LimitError),
+        ({"objective": "fame"}, InputError),
+        ({"include": [1], "exclude": [1]}, InputError),
+        ({"from_year": 2001, "to_year": 2000}, InputError),
+        ({"to_year": 10**400}, InputError),
+        ({"deadline": float("nan")}, InputError),
+    ],
+)
+def test_bad_requests_are_refused_with_a_fix(fields, error):
+    with pytest.raises(error) as raised:
+        ReadingRequest(**{"keywords": ["a"], **fields})
+    assert raised.value.fix
+
+
+def test_link_reasons_name_what_is_shared():
+    first = PaperFacts(["A.Mironov", "B. Zed", "?"], ["Black holes", "knots"], 1999)
+    reasons = link_reasons(first, PaperFacts(["Mironov, Andrei", "?"], ["black hole"], 2002))
+    assert (reasons.shared_authors, reasons.shared_keywords) == (("A.Mironov",), ("Black holes",))
+    assert reasons.years_apart == 3
+    assert link_reasons(first, PaperFacts([], [], None)).years_apart is None
