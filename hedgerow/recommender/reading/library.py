@@ -1,5 +1,6 @@
 """Papers, their text and their links, held for answering."""
 
+from functools import cached_property
 from itertools import islice
 from typing import Self
 
@@ -7,21 +8,15 @@ import numpy as np
 import polars as pl
 
 from hedgerow.recommender.reading.forest import cover
-from hedgerow.recommender.reading.listing import extend, reading_order
+from hedgerow.recommender.reading.listing import extend, listed_links, listed_papers, reading_order
 from hedgerow.recommender.reading.network import Network
 from hedgerow.recommender.reading.phrases import PhraseIndex
 from hedgerow.recommender.reading.relevance import Keyword, Relevance
 from hedgerow.recommender.reading.request import Objective, ReadingRequest, check_keyword, synonyms
-from hedgerow.recommender.reading.result import (
-    ListedLink,
-    ListedPaper,
-    ReadingList,
-    Role,
-    Unmatched,
-)
+from hedgerow.recommender.reading.result import ReadingList, Unmatched
 from hedgerow.recommender.reading.vocabulary import Vocabulary
 from hedgerow.recommender.steiner import SteinerSolver
-from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask, nest, part_of
 from hedgerow.schema.dates import publication_times
 from hedgerow.schema.errors import InputError, NotFoundError
 from hedgerow.schema.links import Links
@@ -31,7 +26,6 @@ MAX_COMPLETIONS = 100
 SUGGESTIONS = 3
 # The most that citations can add to a choice under the correlation objective. Links cost 1 or more.
 TIE_BREAK = 1e-6
-_SOLVER = "solver_"
 
 
 class Library:
@@ -42,9 +36,7 @@ class Library:
         self._index = PhraseIndex(arrays)
         self._vocabulary = Vocabulary(arrays, self._index)
         self._network = Network(arrays)
-        self._solver = SteinerSolver.from_arrays(
-            {key.removeprefix(_SOLVER): arrays[key] for key in arrays if key.startswith(_SOLVER)}
-        )
+        self._solver = SteinerSolver.from_arrays(part_of(arrays, "solver"))
         self._time: Floats = arrays["time"]  # in years; NaN if unknown
         self.citations: Ints = arrays["citations"]
         self._relevance = Relevance(self._index, self._network, self.citations, self._time)
@@ -54,14 +46,13 @@ class Library:
         """`papers` has `title`, `abstract`, `year`, `month`, `keywords` and `terms`."""
         link_arrays = Network.pack(links, len(papers))
         network = Network(link_arrays)
-        solver_arrays = SteinerSolver(network.costs()).to_arrays()
         cited = network.target[~network.predicted]
         return cls(
             {
                 **PhraseIndex.pack(papers["terms"]),
                 **Vocabulary.pack(papers),
                 **link_arrays,
-                **{_SOLVER + key: array for key, array in solver_arrays.items()},
+                **nest(solver=SteinerSolver(network.costs()).to_arrays()),
                 "time": publication_times(papers),
                 "citations": np.bincount(cited, minlength=len(papers)).astype(np.int32),
             }
@@ -114,35 +105,40 @@ class Library:
         if not keywords and not len(pinned):
             return ReadingList((), (), 0.0, True, 0.0, True, tuple(unmatched))
 
-        groups = [keyword.found.rows for keyword in keywords]
         by_links = request.objective == Objective.CORRELATION
         if by_links:
-            scores = TIE_BREAK * np.log1p(self.citations) / np.log(len(self) + 1)
-            costs = [TIE_BREAK - scores[group] for group in groups]
+            scores = self._tie_breaks
+            costs = [TIE_BREAK - scores[keyword.found.rows] for keyword in keywords]
         else:
             scores = self._relevance.scores(keywords, pinned, hidden, taste)
             costs = [self._relevance.start_costs(keyword, scores) for keyword in keywords]
-        groups += list(pinned[:, None])
+        groups = [*(keyword.found.rows for keyword in keywords), *pinned[:, None]]
         costs += [np.zeros(1)] * len(pinned)
         trees = cover(self._solver, groups, costs, blocked, request.deadline)
 
-        in_tree = sorted({int(row) for tree in trees for row in tree.nodes})
+        in_tree = sorted(row for tree in trees for row in tree.nodes)
         rows = extend(self._network, in_tree, request.size, blocked, scores, by_links)
-        links = self._links(rows, {frozenset(edge) for tree in trees for edge in tree.edges})
-        citations = [(link.source, link.target) for link in links if not link.predicted]
-        rows = reading_order(rows, citations, self._time)
+        links = listed_links(self._network, rows, trees)
+        papers = listed_papers(reading_order(rows, links, self._time), keywords, in_tree, pinned)
         cost = sum(tree.edge_cost if by_links else tree.cost for tree in trees)
+        bound = sum(tree.lower_bound for tree in trees)
+        if by_links:  # the search's bound includes the tie-breaks
+            bound = max(bound - TIE_BREAK * len(keywords), 0.0)
         optimal = all(tree.optimal for tree in trees)
-        bound = sum(tree.lower_bound for tree in trees) - by_links * TIE_BREAK * len(groups)
         return ReadingList(
-            papers=_described(rows, keywords, in_tree, pinned),
+            papers=papers,
             links=links,
             cost=cost,
             optimal=optimal,
-            lower_bound=cost if optimal else min(max(bound, 0.0), cost),
+            lower_bound=cost if optimal else min(bound, cost),
             connected=len(trees) == 1,
             unmatched=tuple(unmatched),
         )
+
+    @cached_property
+    def _tie_breaks(self) -> Floats:
+        """From 0 to TIE_BREAK, rising with citations."""
+        return np.asarray(TIE_BREAK * np.log1p(self.citations) / np.log1p(len(self)))
 
     def _look_up(self, keyword: str) -> Keyword:
         phrases = [
@@ -178,30 +174,3 @@ class Library:
             if not blocked[self._index.find([key.split()]).rows].all()
         )
         return tuple(islice(matching, SUGGESTIONS))
-
-    def _links(self, rows: list[int], tree_edges: set[frozenset[int]]) -> tuple[ListedLink, ...]:
-        network, links = self._network, []
-        for link in network.among(np.array(rows)):
-            source, target = int(network.source[link]), int(network.target[link])
-            predicted, weight = bool(network.predicted[link]), float(network.weight[link])
-            ends = frozenset((source, target))
-            links.append(ListedLink(source, target, predicted, weight, ends in tree_edges))
-            tree_edges.discard(ends)  # of a mutual citation, one direction is the tree's
-        return tuple(links)
-
-
-def _described(
-    rows: list[int], keywords: list[Keyword], in_tree: list[int], pinned: Ints
-) -> tuple[ListedPaper, ...]:
-    having = [set(np.intersect1d(keyword.found.rows, rows, True).tolist()) for keyword in keywords]
-    papers = []
-    for row in rows:
-        covers = tuple(k.text for k, found in zip(keywords, having, strict=True) if row in found)
-        if row in pinned:
-            role = Role.PINNED
-        elif row in in_tree:
-            role = Role.COVERING if covers else Role.BRIDGE
-        else:
-            role = Role.RELATED
-        papers.append(ListedPaper(row, role, covers))
-    return tuple(papers)

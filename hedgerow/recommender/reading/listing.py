@@ -1,8 +1,11 @@
-"""From a tree to a list: more papers around it, and an order to read them in."""
+"""From a tree to a list: more papers around it, their links and roles, and an order to read."""
 
 import numpy as np
 
 from hedgerow.recommender.reading.network import Network
+from hedgerow.recommender.reading.relevance import Keyword
+from hedgerow.recommender.reading.result import ListedLink, ListedPaper, Role
+from hedgerow.recommender.steiner import SteinerTree
 from hedgerow.schema.arrays import Floats, Ints, Mask
 
 
@@ -33,12 +36,47 @@ def extend(
     return listed
 
 
-def reading_order(rows: list[int], citations: list[tuple[int, int]], time: Floats) -> list[int]:
+def listed_links(
+    network: Network, rows: list[int], trees: list[SteinerTree]
+) -> tuple[ListedLink, ...]:
+    tree_edges = {frozenset(edge) for tree in trees for edge in tree.edges}
+    numbers = network.among(np.array(rows))
+    columns = (network.source, network.target, network.predicted, network.weight)
+    links = []
+    for source, target, predicted, weight in zip(
+        *(c[numbers].tolist() for c in columns), strict=True
+    ):
+        ends = frozenset((source, target))
+        links.append(ListedLink(source, target, predicted, weight, in_tree=ends in tree_edges))
+        tree_edges.discard(ends)  # of a mutual citation, one direction is the tree's
+    return tuple(links)
+
+
+def listed_papers(
+    rows: list[int], keywords: list[Keyword], in_tree: list[int], pinned: Ints
+) -> tuple[ListedPaper, ...]:
+    having = {keyword.text: np.isin(rows, keyword.found.rows) for keyword in keywords}
+    papers = []
+    for place, row in enumerate(rows):
+        covers = tuple(text for text, has in having.items() if has[place])
+        if row in pinned:
+            role = Role.PINNED
+        elif row in in_tree:
+            role = Role.COVERING if covers else Role.BRIDGE
+        else:
+            role = Role.RELATED
+        papers.append(ListedPaper(row, role, covers))
+    return tuple(papers)
+
+
+def reading_order(rows: list[int], links: tuple[ListedLink, ...], time: Floats) -> list[int]:
     """Oldest first, but a paper waits for those that it cites, unless they cite it in turn."""
-    waiting = sorted(rows, key=lambda row: (np.nan_to_num(time[row], nan=np.inf), row))
+    when = dict(zip(rows, np.nan_to_num(time[rows], nan=np.inf), strict=True))
+    waiting = sorted(rows, key=lambda row: (when[row], row))
     unread: dict[int, set[int]] = {row: set() for row in rows}
-    for citing, cited in citations:
-        unread[citing].add(cited)
+    for link in links:
+        if not link.predicted:
+            unread[link.source].add(link.target)
     ordered: list[int] = []
     while waiting:
         row = next((row for row in waiting if not unread[row]), None)

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.recommender.reading.phrases import PhraseIndex
+from hedgerow.recommender.reading.request import MAX_KEYWORD_LENGTH, SYNONYM_MARK
 from hedgerow.recommender.reading.strings import Strings
 from hedgerow.schema.arrays import Arrays
 from hedgerow.schema.text import stem, words
@@ -32,8 +33,9 @@ class Vocabulary:
         holders: Counter[str] = Counter()
         counted = papers["keywords"].explode().drop_nulls().rename("text").value_counts()
         for keyword, count in counted.sort("count", "text", descending=True).iter_rows():
-            if plain := " ".join(words(keyword)):
-                spelled.setdefault(plain, " ".join(keyword.split()))
+            # What is offered must be accepted as one keyword when it is sent back.
+            if (plain := " ".join(words(keyword))) and len(keyword) <= MAX_KEYWORD_LENGTH:
+                spelled.setdefault(plain, " ".join(keyword.replace(SYNONYM_MARK, " ").split()))
                 holders[plain] += count
         keys = sorted(spelled)
         text = pl.concat([papers["title"], papers["abstract"], counted["text"]])
