@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 
+from hedgerow.recommender.caching import correction
 from hedgerow.recommender.caching.forecast import (
     CELL_HALF_LIVES,
     HALF_LIVES,
@@ -24,6 +25,7 @@ from hedgerow.schema.events import NO_CELL, Events
 MEMORY = 4 * HALF_LIVES[0]
 _REACH = 16  # half-lives, past which a request no longer counts in a window
 _ANSWERS_KEPT = 16
+_CELL_WINDOWS = [0, *(1 + HALF_LIVES.index(half_life) for half_life in CELL_HALF_LIVES)]
 _COLUMNS = [(part, column) for part in Tally._fields for column in Counts._fields]
 
 
@@ -102,6 +104,7 @@ class DemandState:
 
     tallies: dict[int, Tally]  # the one under NO_CELL counts every request
     item_count: int
+    _trends: dict[tuple[float, ...], Floats] = field(default_factory=dict)
     _answers: dict[tuple[int, Forecast], Floats] = field(default_factory=dict)
 
     def plus(self, items: Ints, times: Ints, cells: Ints, sign: int) -> "DemandState":
@@ -118,29 +121,52 @@ class DemandState:
         return DemandState(tallies, max(self.item_count, int(items.max()) + 1))
 
     def shares(self, cell: int, forecast: Forecast) -> Floats:
-        """The trend over all cells, times the cell's lift for each item."""
+        """Each item's expected share of the cell's next requests."""
         cell = cell if cell in self.tallies else NO_CELL
         if (shares := self._answers.get((cell, forecast))) is not None:
             return shares
-        if cell == NO_CELL:
-            shares = normalised(revise(*self.trend_evidence(), forecast.trend_inertia))
-        else:
-            trend = self.shares(NO_CELL, forecast)
-            lift = revise(np.ones_like(trend), *self.cell_evidence(cell), forecast.cell_inertia)
-            shares = normalised(trend * lift)
+        shares, items, given = self.smoothed(cell, forecast)
+        if forecast.correction:
+            weights = np.array(forecast.correction, np.float32)
+            shares[items] *= np.exp(correction.log_factors(weights, given, shares[items])[0])
+        shares *= forecast.reliability / max(forecast.reliability * float(shares.sum()), 1)
+        shares.flags.writeable = False
         if len(self._answers) >= _ANSWERS_KEPT:
             self._answers.clear()
-        shares.flags.writeable = False
         self._answers[cell, forecast] = shares
         return shares
 
+    def smoothed(self, cell: int, forecast: Forecast) -> tuple[Floats, Ints, Floats]:
+        """The trend times the cell's lift; the items to correct, and the network's inputs."""
+        trend = self.trend(forecast)
+        observed, expected = self.cell_evidence(cell)
+        lift = revise(np.ones_like(trend), observed, expected, forecast.cell_inertia)
+        shares = normalised(trend * lift)
+        items = np.flatnonzero(shares > correction.LEAST_SHARE)
+        _, pooled, pooled_total = self.trend_evidence()
+        given = correction.inputs(
+            shares[items],
+            trend[items],
+            np.vstack([pooled[:, items], observed[:, items]]),
+            np.vstack([pooled_total * trend[items], expected[:, items]]),
+        )
+        return shares, items, given
+
+    def trend(self, forecast: Forecast) -> Floats:
+        """Smoothed shares of the requests in all cells."""
+        inertia = forecast.trend_inertia
+        if inertia not in self._trends:
+            self._trends[inertia] = normalised(revise(*self.trend_evidence(), inertia))
+        return self._trends[inertia]
+
     def trend_evidence(self) -> tuple[Floats, Floats, Floats]:
         """Shares over all time; then, for each half-life, requests by item and in total."""
-        recent = self._pooled[1:]
-        return self._pooled_shares[0], recent, recent.sum(axis=1, keepdims=True)
+        return self._pooled_shares[0], self._pooled[1:], self._pooled_totals[1:]
 
     def cell_evidence(self, cell: int) -> tuple[Floats, Floats]:
         """The cell's requests in each window, and what they would be if it were like the rest."""
+        if cell == NO_CELL:
+            return self._pooled[_CELL_WINDOWS], self._pooled[_CELL_WINDOWS]
         observed = self._windows(self.tallies.get(cell, Tally()), CELL_HALF_LIVES)
         return observed, self._pooled_shares * observed.sum(axis=1, keepdims=True)
 
@@ -149,9 +175,12 @@ class DemandState:
         return self._windows(self.tallies[NO_CELL], HALF_LIVES)
 
     @cached_property
+    def _pooled_totals(self) -> Floats:
+        return self._pooled.sum(axis=1, keepdims=True)
+
+    @cached_property
     def _pooled_shares(self) -> Floats:
-        """Over all time, and then for each of CELL_HALF_LIVES."""
-        return normalised(self._pooled[[0, *(1 + HALF_LIVES.index(h) for h in CELL_HALF_LIVES)]])
+        return normalised(self._pooled[_CELL_WINDOWS])
 
     @cached_property
     def _decay(self) -> dict[int, tuple[Ints, Floats]]:

@@ -8,6 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from hedgerow.recommender import feedback
+from hedgerow.recommender.caching import correction
 from hedgerow.recommender.caching.audience import (
     MOST_USERS,
     audience,
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
     from hedgerow.recommender.models import Model
 
 CANDIDATES = 256  # inertia is judged on a cell's leading items, since only those get cached
-HEAD = 50  # reliability is judged on a plan of this size
+HEAD = 64  # the correction and the reliability are fitted to this many
+WEIGHT_DECAY = 10.0
 SCORED_USERS = 4 * MOST_USERS  # about how many users are ranked to learn the members' weight
 PRIOR_SPREAD = 1.5  # the standard deviation of each parameter's logarithm
 FLOOR = 1e-9  # the probability of a request that nothing predicted
@@ -51,10 +53,7 @@ def fit_forecast(
     events = replace(events, cell=cells)
     targets = default_targets(events)
     forecast = _fit_inertia(events, trials(events, targets, horizon))
-    outcomes = _outcomes(forecast, events, trials(events, targets, horizon))
-    if outcomes is None:
-        return forecast
-    forecast = _calibrate(forecast, outcomes)
+    forecast = _fit_correction(forecast, events, trials(events, targets, horizon))
     if model is not None and held_out is not None:
         unseen = _outcomes(forecast, events, trials(events, held_out, horizon))
         if unseen is not None:
@@ -94,11 +93,13 @@ class Evidence(NamedTuple):
 
 def _evidence(events: Events, trial: Trial) -> Evidence:
     known, prior = trial.known, Forecast()
-    items = np.argpartition(-known.shares(trial.cell, prior), min(CANDIDATES, known.item_count) - 1)
-    items = items[:CANDIDATES]
+    observed, expected = known.cell_evidence(trial.cell)
+    guess = known.trend(prior) * revise(
+        np.ones(1, np.float32), observed, expected, prior.cell_inertia
+    )
+    items = np.argpartition(-guess, min(CANDIDATES, len(guess)) - 1)[:CANDIDATES]
     requested = np.bincount(events.item[trial.requests], minlength=known.item_count)
     all_time, pooled, total = known.trend_evidence()
-    observed, expected = known.cell_evidence(trial.cell)
     return Evidence(
         requested[items].astype(np.float64),
         all_time[items],
@@ -143,18 +144,49 @@ def _fit_inertia(events: Events, problems: Iterable[Trial]) -> Forecast:
     return forecast
 
 
+def _fit_correction(forecast: Forecast, events: Events, problems: Iterable[Trial]) -> Forecast:
+    """Poisson regression on each trial's leading items, with weights that decay towards none."""
+    rows, steadiness = [], []
+    for known, cell, requests in problems:
+        smoothed, items, inputs = known.smoothed(cell, forecast)
+        head = leaders(smoothed[items], HEAD)
+        counts = np.bincount(events.item[requests], minlength=known.item_count)[items[head]]
+        shares = smoothed[items[head]]
+        rows.append((inputs[head], shares, shares * len(requests), counts.astype(np.float32)))
+        if cell == NO_CELL:
+            steadiness.append(np.minimum(smoothed, known.trend_evidence()[0]).sum())
+    if not rows:
+        return forecast
+    given, shares, expected, requested = map(np.concatenate, zip(*rows, strict=True))
+
+    def cost(weights: Floats) -> tuple[float, Floats]:
+        single = weights.astype(np.float32)
+        logs, hidden = correction.log_factors(single, given, shares)
+        means = expected * np.exp(logs)
+        loss = (means - expected - requested * logs).sum(dtype=np.float64)
+        slope = correction.gradient(single, given, shares, hidden, means - requested)
+        return loss + WEIGHT_DECAY * weights @ weights / 2, slope + WEIGHT_DECAY * weights
+
+    start = np.random.default_rng(0).normal(0, 0.1, (correction.INPUTS + 1) * correction.HIDDEN)
+    weights = minimize(cost, start, jac=True, method="L-BFGS-B", options={"maxiter": 200}).x
+    corrected = expected @ np.exp(correction.log_factors(weights, given, shares)[0])
+    model_weight = forecast.member_weight * float(np.mean(steadiness)) ** 2
+    return replace(
+        forecast,
+        correction=tuple(weights.tolist()),
+        reliability=float((requested.sum() + 1) / (corrected + 1)),
+        member_weight=model_weight,
+        present_weight=model_weight,
+    )
+
+
 class Outcomes(NamedTuple):
-    """Requests, and what the forecast without a model had said of each."""
+    """Requests, and the share that the forecast without a model had given to each one's item."""
 
     user: Ints
     item: Ints
     cell: Ints
     share: Floats
-    earlier: Ints  # requests before this one in its trial
-    repeats: Ints  # those of them that were for the same item
-    in_head: Mask
-    head_share: Floats
-    steadiness: Floats  # how much of the forecast all-time popularity accounts for
 
 
 def _outcomes(forecast: Forecast, events: Events, problems: Iterable[Trial]) -> Outcomes | None:
@@ -162,41 +194,11 @@ def _outcomes(forecast: Forecast, events: Events, problems: Iterable[Trial]) -> 
     pooled: list[Outcomes] = []
     local: list[Outcomes] = []
     for known, cell, requests in problems:
-        shares, items = known.shares(cell, forecast), events.item[requests]
-        head, ones = leaders(shares, HEAD), np.ones(len(items))
-        order = np.argsort(items, kind="stable")
-        repeats = np.empty(len(items), np.int64)
-        repeats[order] = np.arange(len(items)) - np.searchsorted(items[order], items[order])
-        steadiness = np.minimum(known.shares(NO_CELL, forecast), known.trend_evidence()[0]).sum()
-        (pooled if cell == NO_CELL else local).append(
-            Outcomes(
-                events.user[requests],
-                items,
-                np.full(len(items), cell),
-                shares[items].astype(np.float64) + FLOOR,
-                np.arange(len(items)),
-                repeats,
-                np.isin(items, head),
-                ones * shares[head].sum(),
-                ones * steadiness,
-            )
-        )
+        items = events.item[requests]
+        shares = known.shares(cell, forecast)[items].astype(np.float64) + FLOOR
+        outcomes = Outcomes(events.user[requests], items, np.full(len(items), cell), shares)
+        (pooled if cell == NO_CELL else local).append(outcomes)
     return Outcomes(*map(np.concatenate, zip(*local or pooled, strict=True))) if pooled else None
-
-
-def _calibrate(forecast: Forecast, seen: Outcomes) -> Forecast:
-    (confidence,) = _most_probable(
-        lambda x: np.log((x[0] * seen.share + seen.repeats) / (x[0] + seen.earlier)),
-        (forecast.confidence,),
-    )
-    weight = forecast.member_weight * float(seen.steadiness.mean()) ** 2
-    return replace(
-        forecast,
-        confidence=confidence,
-        reliability=float((seen.in_head.sum() + 1) / (seen.head_share.sum() + 1)),
-        member_weight=weight,
-        present_weight=weight,
-    )
 
 
 def _fit_model(

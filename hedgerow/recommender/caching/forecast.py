@@ -24,6 +24,8 @@ class Forecast:
     trend_inertia: tuple[float, ...] = (2.0, 3.0, 5.0, 10.0, 20.0, 50.0)
     # The same for a cell's own requests: over all time, and then for each of CELL_HALF_LIVES.
     cell_inertia: tuple[float, ...] = (20.0, 20.0, 20.0, 50.0)
+    # The weights of the network in `correction`, if one was fitted.
+    correction: tuple[float, ...] = ()
     # The mix over RANK_SCALES.
     rank_mix: tuple[float, ...] = (0.02, 0.08, 0.2, 0.3, 0.4)
     # The model's part in a forecast for all of a cell's users, and for those present now.
@@ -31,8 +33,6 @@ class Forecast:
     present_weight: float = 0.5
     # Requests that came for the leading items, over requests that were forecast for them.
     reliability: float = 1.0
-    # How many of a cell's next requests a plan is worth, for a cache that adapts between plans.
-    confidence: float = 500.0
 
     def to_arrays(self) -> Arrays:
         return {name: np.array(value, ndmin=1) for name, value in asdict(self).items()}

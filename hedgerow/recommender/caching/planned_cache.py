@@ -4,6 +4,9 @@ import heapq
 
 from hedgerow.recommender.caching.planner import Plan
 
+# An item that the plan did not foresee matches the plan's last item after this many requests.
+REQUESTS_TO_ENTER = 4
+
 
 class PlannedCache:
     """Starts with a plan's items. Each request adds a little to its item's share in the plan.
@@ -12,11 +15,11 @@ class PlannedCache:
     The cache needs only its own requests for this, and not those of other cells.
     """
 
-    def __init__(self, plan: Plan, capacity: int, confidence: float) -> None:
+    def __init__(self, plan: Plan, capacity: int) -> None:
         self.held: set[int] = set(plan.items.tolist())
         self._capacity = capacity
         self._shares = plan.all_shares
-        self._step = 1 / confidence
+        self._step = float(plan.shares.min(initial=1)) / REQUESTS_TO_ENTER
         self._raised: dict[int, float] = {}  # the worth of each item that has been requested
         # A heap of the held items, each with a lower bound on its worth.
         self._cheapest = sorted(zip(plan.shares.tolist(), plan.items.tolist(), strict=True))

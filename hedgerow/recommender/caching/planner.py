@@ -6,7 +6,7 @@ import numpy as np
 
 from hedgerow.recommender.caching.audience import Audience
 from hedgerow.recommender.caching.demand import Demand, resized
-from hedgerow.recommender.caching.forecast import Forecast, normalised
+from hedgerow.recommender.caching.forecast import Forecast
 from hedgerow.schema.arrays import Floats, Ints, Mask
 from hedgerow.schema.errors import InputError
 
@@ -83,13 +83,11 @@ def _expected_shares(
     forecast: Forecast, demand: Demand, cell: int, audience: Audience | None
 ) -> Floats:
     shares = demand.popular(cell, forecast)
-    if audience is not None:
-        weight = forecast.present_weight if audience.present else forecast.member_weight
-        length = max(len(shares), len(audience.shares))
-        shares = normalised(
-            (1 - weight) * resized(shares, length) + weight * resized(audience.shares, length)
-        )
-    return shares * forecast.reliability
+    if audience is None or not audience.shares.any():
+        return shares
+    weight = forecast.present_weight if audience.present else forecast.member_weight
+    length = max(len(shares), len(audience.shares))
+    return (1 - weight) * resized(shares, length) + weight * resized(audience.shares, length)
 
 
 def _filled(sizes: Ints) -> Ints:

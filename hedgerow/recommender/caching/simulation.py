@@ -171,7 +171,7 @@ def _hedgerow(
         for cell, capacity in product(sorted(replica.cells), capacities):
             items, counter = requests.get(cell, []), counters[capacity]
             plan = replica.plan(cell, capacity, held.get((cell, capacity)))
-            cache = PlannedCache(plan, capacity, replica.forecast.confidence)
+            cache = PlannedCache(plan, capacity)
             counter.hits += sum(map(cache.request if adapt else cache.held.__contains__, items))
             counter.preloads += len(plan.fetch)
             counter.expected_hits += plan.expected_hit_ratio * len(items)

@@ -1,0 +1,105 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from hedgerow.recommender.caching.plot import plot
+from hedgerow.recommender.caching.policies import REACTIVE
+from hedgerow.recommender.caching.simulation import Score, simulate
+from hedgerow.recommender.training import train
+from hedgerow.schema.errors import InputError, LimitError
+from hedgerow.schema.events import NO_CELL, NO_TIME
+from tests.recommender.caching.logs import HOUR, MINUTE, log, news
+
+
+@pytest.fixture(scope="module")
+def replay():
+    return simulate(news(), [2, 5], warmup=8 * HOUR)
+
+
+def test_hedgerow_beats_the_other_policies_on_news(replay):
+    scores = replay.scores[2]
+    assert list(scores) == ["fifo", "lru", "lfu", "s3fifo", "popularity", "hedgerow", "belady"]
+    assert all(
+        scores["hedgerow"].hit_ratio > scores[x].hit_ratio for x in [*REACTIVE, "popularity"]
+    )
+    assert replay.expected_hit_ratio[5] == pytest.approx(
+        replay.scores[5]["hedgerow"].hit_ratio, abs=0.1
+    )
+
+
+def test_the_plot_is_a_png(replay, tmp_path):
+    plot(replay, tmp_path / "plot.png")
+    assert (tmp_path / "plot.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_changing_later_requests_does_not_change_earlier_plans():
+    def plans(events):
+        made = []
+        simulate(
+            events,
+            [3],
+            warmup=2 * HOUR,
+            train=lambda past: train(past, "popularity").model,
+            retrain=HOUR,
+            on_plan=lambda time, cell, plan: made.append(
+                (time, cell, plan.items.tolist(), plan.shares.tolist())
+            ),
+        )
+        return made
+
+    events = news(hours=4, per_hour=400)
+    cut = events.time[0] + 3 * HOUR  # the instant of a training and of a plan
+    later = events.time >= cut
+    changed = replace(
+        events,
+        item=np.where(later, 0, events.item),
+        cell=np.where(later, 7, events.cell),
+        user=np.where(later, 1, events.user),
+    )
+    before, after = plans(events), plans(changed)
+    earlier = [made for made in before if made[0] <= cut]
+    assert len(earlier) == 7 * 3
+    assert [made for made in after if made[0] <= cut] == earlier
+    assert after[len(earlier) :] != before[len(earlier) :]
+
+
+def test_preloads_count_as_fetches_even_in_a_cell_that_asks_for_nothing():
+    events = log([0, 0, 0, 0, 1, 5], np.array([0, 1, 10, 11, 12, 20]) * MINUTE, [0, 1, 0, 0, 0, 0])
+    result = simulate(events, [1], warmup=10 * MINUTE, until=20 * MINUTE)
+    assert (result.requests, result.cells) == (3, 2)
+    assert result.scores[1]["lru"] == Score(2 / 3, 1)
+    assert result.scores[1]["hedgerow"] == result.scores[1]["popularity"] == Score(2 / 3, 3)
+
+
+def test_without_adapting_a_cache_holds_only_its_plan():
+    events = log([0] + [1] * 20, [0] + [HOUR] * 20, NO_CELL)
+    fixed, adapting = (simulate(events, [1], adapt=adapt).scores[1] for adapt in (False, True))
+    assert fixed["hedgerow"].hit_ratio == 0
+    assert adapting["hedgerow"].hit_ratio > 0.5
+
+
+def test_a_log_may_be_unsorted_and_scored_from_its_first_request():
+    events = log([1, 1, 1], [2 * HOUR, 0, HOUR], 0)
+    assert simulate(events, [1], warmup=0).scores[1]["hedgerow"] == Score(2 / 3, 2)
+
+
+@pytest.mark.parametrize(
+    ("times", "options", "message"),
+    [
+        (NO_TIME, {}, "No request has a time"),
+        ([0, HOUR], {"warmup": 2 * HOUR}, "No request is left"),
+        ([0, HOUR], {"warmup": MINUTE, "until": MINUTE}, "No request is left"),
+        ([0, HOUR], {"until": 0}, "No request is left"),
+        ([0, HOUR], {"refresh": 0}, "above zero"),
+    ],
+)
+def test_a_replay_that_cannot_be_scored_is_refused(times, options, message):
+    with pytest.raises(InputError, match=message):
+        simulate(log([0, 1], times, 0), [1], **options)
+
+
+def test_a_replay_of_too_many_plans_is_refused():
+    rows = np.arange(4000)
+    with pytest.raises(LimitError, match="Refresh less often"):
+        simulate(log(rows, rows * HOUR, rows), [1])
