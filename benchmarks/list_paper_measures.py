@@ -59,7 +59,7 @@ def measures(library, method, keywords, cited):
 
 
 def main():
-    corpus = read_corpus("Hep-Th")
+    corpus = read_corpus("Hep-Th").before(2003)
     linked = corpus.link()
     library = corpus.library(linked)
     compared = methods(library, Baselines(library, linked.keywords))

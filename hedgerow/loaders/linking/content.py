@@ -24,6 +24,7 @@ AUTHOR_FLOOR = 0.3
 KEYWORD_FLOOR = 0.5
 TIME_FLOOR = 0.9
 
+MAX_AUTHORS = 100  # a large collaboration's papers list thousands
 NEIGHBOURS = 20
 # Neighbours are sought through a paper's most telling traits, and each trait's most typical papers.
 TRAITS_PER_PAPER = 24
@@ -37,9 +38,8 @@ class Content:
 
     def __init__(self, papers: pl.DataFrame, keywords: list[list[str]]) -> None:
         key_of = cache(author_key)
-        authors = (
-            filter(None, map(key_of, names or ())) for (names,) in papers[["authors"]].rows()
-        )
+        bylines = papers["authors"].list.head(MAX_AUTHORS).to_list()
+        authors = (filter(None, map(key_of, names or ())) for names in bylines)
         self.authors = unit_rows(count_matrix(authors).sign())
         self.keywords = unit_rows(count_matrix(keywords))
         self.words = _tf_idf(count_matrix(_telling_words(text) for text in papers["terms"]))
