@@ -1,11 +1,20 @@
 """Helpers that tests of several packages share."""
 
+import json
 import os
+import subprocess
+import sys
 import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
+from random import Random
+
+import httpx
+import polars as pl
+from click.testing import CliRunner
 
 from hedgerow import Hedgerow
+from hedgerow.cli import main
 from hedgerow.cypher.database import Database
 
 # A quick fit, for tests that are not about accuracy.
@@ -50,3 +59,56 @@ def eventually(condition, seconds=120):
         assert time.monotonic() < give_up, "the condition never came true"
         time.sleep(0.05)
     return value
+
+
+def ids(items):
+    return [item.id for item in items]
+
+
+def events_table(histories):
+    """Interactions from a dict of each user's items."""
+    pairs = [(str(user), str(item)) for user, items in histories.items() for item in items]
+    return pl.DataFrame(pairs, ["user", "item"], orient="row")
+
+
+def clubs(users=range(120), club_of=lambda item: item // 10, seed=0):
+    """Four clubs of ten items each, and users who each take six items of one club."""
+    random = Random(seed)
+    items = [[item for item in range(40) if club_of(item) == club] for club in range(4)]
+    return events_table({f"u{user}": random.sample(items[user % 4], 6) for user in users})
+
+
+def run_cli(*arguments, settings=None):
+    """Run a command in this process."""
+    variables = environment(settings) if settings else None
+    words = list(map(str, arguments))
+    return CliRunner().invoke(main, words, env=variables, catch_exceptions=False)
+
+
+def cli_json(*arguments, settings=None):
+    result = run_cli(*arguments, "--json", settings=settings)
+    assert result.exit_code == 0, result.stderr
+    return json.loads(result.stdout)
+
+
+def spawn(*arguments, settings, **options):
+    """Start a command as a process of its own, in its own process group."""
+    command = [sys.executable, "-m", "hedgerow", *map(str, arguments)]
+    defaults = {"stdout": subprocess.PIPE, "text": True, "start_new_session": True}
+    return subprocess.Popen(command, env=environment(settings), **defaults | options)
+
+
+@contextmanager
+def serving(*arguments, settings, command="serve"):
+    """Yields the address of a `hedgerow serve` process, and the process."""
+    with spawn(command, "--port", 0, "--json", *arguments, settings=settings) as process:
+        try:
+            yield json.loads(process.stdout.readline())["url"], process
+        finally:
+            process.terminate()
+
+
+def graphql(url, query, **variables):
+    """The whole response, errors included."""
+    request = {"query": query, "variables": variables}
+    return httpx.post(f"{url}/graphql", json=request, timeout=60).json()
