@@ -1,5 +1,6 @@
 """Reads interactions, items, users and citations into the frames of `schema.records`."""
 
+import json
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -7,7 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from hedgerow.loaders.files.options import MAX_FIELD_LENGTH, ReadOptions
-from hedgerow.loaders.files.sources import File, Source, UnfitError, read_each
+from hedgerow.loaders.files.sources import File, Source, UnfitError, found_as, read_each
 from hedgerow.loaders.files.tables import open_table
 from hedgerow.loaders.files.tables.columns import CITATIONS, INTERACTIONS, ITEMS, USERS, Layout
 from hedgerow.loaders.files.tables.numbers import read_numbers, read_sizes
@@ -57,16 +58,12 @@ def _read(
     )
 
 
-def _found(source: File | pl.DataFrame) -> bool:
-    """A file that was only found in a folder has to show more plainly that it belongs."""
-    return isinstance(source, File) and not source.named
-
-
 def _interactions(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) -> Rows:
-    if isinstance(source, File) and _found(source) and _HELD_OUT.fullmatch(source.name):
+    found = found_as(source)
+    if _HELD_OUT.fullmatch(found):
         raise UnfitError("it is a held-out split.", "Name the file itself to load it.")
     table = open_table(source, layout, options.format)
-    if _found(source) and "tag" in table.unused() and "value" not in table.places:
+    if found and "tag" in table.unused() and "value" not in table.places:
         raise UnfitError("it holds tags.", "Name the file itself to load them as interactions.")
     parsed = table.finish(
         user=table.ids("user"),
@@ -84,7 +81,7 @@ def _interactions(source: File | pl.DataFrame, layout: Layout, options: ReadOpti
 
 def _items(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) -> Rows:
     table = open_table(source, layout, options.format)
-    if _found(source):
+    if found_as(source):
         _refuse_log(table)
         if table.places.keys() == {"id"}:
             raise UnfitError("it has no title, category, URL or size.", "Name the file to load it.")
@@ -100,13 +97,12 @@ def _items(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) ->
 
 
 def _users(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) -> Rows:
-    if isinstance(source, File) and _found(source) and not re.search(layout.hint, source.name):
-        layout = replace(
-            layout, spellings={**layout.spellings, "id": INTERACTIONS.spellings["user"]}
-        )
     table = open_table(source, layout, options.format)
-    if _found(source):
+    if found := found_as(source):
         _refuse_log(table)
+        # A column called `id` could be anything's.
+        if "user" not in INTERACTIONS.match(table.names) and not re.search(layout.hint, found):
+            raise UnfitError("nothing shows that its ids are users'.", "Name the file to load it.")
     return table.finish(id=table.ids("id"), cell=table.ids("cell", required=False))
 
 
@@ -138,22 +134,18 @@ def _categories(table: Table) -> pl.Series:
 
 def _attributes(table: Table) -> pl.Series:
     """The remaining columns as a JSON object of texts, without the blank ones."""
-    pairs = [
-        pl.struct(pl.lit(_readable(column)).alias(name))
-        .struct.json_encode()
-        .str.slice(1)
-        .str.head(-1)
-        for name, column in sorted(table.unused().items())
-    ]
-    if not pairs:
+    members = [_member(name, column) for name, column in sorted(table.unused().items())]
+    if not members:
         return table.raw("attributes")
-    given = [pl.when(~pair.str.ends_with(":null")).then(pair) for pair in pairs]
-    body = pl.concat_str(given, separator=",", ignore_nulls=True)
+    body = pl.concat_str(members, separator=",", ignore_nulls=True)
     attributes = pl.select(pl.when(body != "").then("{" + body + "}")).to_series()
     too_long = attributes.str.len_chars() > MAX_FIELD_LENGTH
     table.refuse(too_long, f"the other columns are over {MAX_FIELD_LENGTH:,} characters long")
     return attributes
 
 
-def _readable(column: pl.Series) -> pl.Series:
-    return as_text(column).str.strip_suffix(LIST_MARK).str.replace_all(LIST_MARK, "|")
+def _member(name: str, column: pl.Series) -> pl.Expr:
+    """`"name":"text"`, and null where the cell is blank."""
+    text = as_text(column).str.strip_suffix(LIST_MARK).str.replace_all(LIST_MARK, "|")
+    encoded = text.alias("").to_frame().to_struct().struct.json_encode().str.strip_prefix('{""')
+    return pl.when(text.is_not_null()).then(json.dumps(name) + encoded.str.strip_suffix("}"))

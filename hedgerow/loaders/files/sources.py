@@ -49,7 +49,7 @@ class File:
     """One file on disk or in an archive. `named` is false if it was only found there."""
 
     path: Path
-    open: Callable[[], IO[bytes]]
+    open: Callable[[], Any]  # gives a stream of bytes
     named: bool
     encoding: str | None
 
@@ -80,6 +80,11 @@ class File:
         if "\0" in text[:4]:
             raise UnfitError("it is not text.", "If it is UTF-16, say --encoding utf-16-le.")
         return text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+
+
+def found_as(source: File | pl.DataFrame) -> str:
+    """The name of a file that was only found, and so must show more plainly that it belongs."""
+    return source.name if isinstance(source, File) and not source.named else ""
 
 
 def read_each(

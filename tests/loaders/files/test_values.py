@@ -63,7 +63,16 @@ def test_spellings_of_a_time(column, cell, expected):
 
 
 @pytest.mark.parametrize(
-    "cell", ["soon", "2023-02-30", "2023-11-14 25:00", "2023-11-14 22:13 EST", "1.7E+12", "9e10"]
+    "cell",
+    [
+        "soon",
+        "2012-11",
+        "2023-02-30",
+        "2023-11-14 25:00",
+        "2023-11-14 22:13 EST",
+        "1.7E+12",
+        "9e10",
+    ],
 )
 def test_what_is_not_a_time_is_rejected(column, cell):
     [cause] = column("time", [cell])

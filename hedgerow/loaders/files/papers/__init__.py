@@ -15,7 +15,7 @@ from hedgerow.loaders.files.papers import arxiv, bibtex, openalex, ris, wos
 from hedgerow.loaders.files.papers.description import Entry, to_record
 from hedgerow.loaders.files.papers.table import read_paper_table
 from hedgerow.loaders.files.rows import citations
-from hedgerow.loaders.files.sources import File, Source, UnfitError, read_each
+from hedgerow.loaders.files.sources import File, Source, UnfitError, found_as, read_each
 from hedgerow.loaders.files.tables import format_by_name, open_table
 from hedgerow.loaders.files.tables.columns import CITATIONS, INTERACTIONS, PAPERS, Layout
 from hedgerow.loaders.files.tables.delimited import HEAD_LENGTH
@@ -86,15 +86,14 @@ def _entries(source: File | pl.DataFrame, layout: Layout, options: ReadOptions) 
             if entries := _export(source.path, text, format):
                 return entries
     table = open_table(source, layout, format)
-    found = isinstance(source, File) and not source.named
-    if found and ("title" not in table.places or not INTERACTIONS.missing(table.names)):
+    if found_as(source) and ("title" not in table.places or not INTERACTIONS.missing(table.names)):
         raise UnfitError("it is not a table of papers with titles.", "Name the file to load it.")
     return read_paper_table(table, options)
 
 
 def _format_by_content(head: str, named: str | None, name: str) -> str | None:
     if named == "json" or (named is None and looks_like_json(head)):
-        return "openalex" if openalex.SIGNATURE.search(head) else "json"
+        return "openalex" if openalex.looks_like_openalex(head) else "json"
     if named:
         return named
     # A cell of a table may well hold a BibTeX entry.

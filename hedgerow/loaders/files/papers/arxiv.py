@@ -9,9 +9,11 @@ from hedgerow.loaders.files.papers.markup import from_tex
 from hedgerow.loaders.files.papers.names import split_names
 from hedgerow.schema.identifiers import normal_arxiv
 
-SIGNATURE = re.compile(r"^\\\\ *\n(?=Paper\b|arXiv:)", re.M)
+# Two backslashes that open a line. `re` finds a literal far faster than it finds `^`.
+_BACKSLASHES = r"\\\\(?<![^\n]\\\\) *"
+SIGNATURE = re.compile(_BACKSLASHES + r"\n(?=Paper\b|arXiv:)")
 
-_RULE = re.compile(r"^\\\\ *(?:\(.*)?$", re.M)
+_RULE = re.compile(_BACKSLASHES + r"(?:\(.*)?$", re.M)
 _FIELD = re.compile(r"^([A-Z][\w-]*):(.*(?:\n(?![A-Z][\w-]*:).+)*)", re.M)
 _BARE_UMLAUT = re.compile(r'"(?<=[a-zA-Z]")(?=[aou])')
 _ID = re.compile(r"(?:Paper[^:\n]*|arXiv): *(\S+)")

@@ -4,8 +4,8 @@ import logging
 import re
 from collections.abc import Iterator, Mapping
 
-import bibtexparser
 from bibtexparser import model
+from bibtexparser.entrypoint import parse_string
 from bibtexparser.middlewares.names import split_multiple_persons_names
 
 from hedgerow.loaders.files.options import MAX_RECORD_LENGTH
@@ -27,7 +27,7 @@ def read_bibtex(text: str) -> Iterator[Entry]:
     entries: list[tuple[int, dict[str, str] | str]] = []
     by_key: dict[str, dict[str, str]] = {}
     line, position = 1, 0
-    for block in bibtexparser.parse_string(text, parse_stack=[]).blocks:
+    for block in parse_string(text, parse_stack=[]).blocks:
         # The parser's own count misses a line break that follows a backslash.
         start = max(position, text.find(block.raw or "", position))
         line, position = line + text.count("\n", position, start), start + 1
@@ -44,9 +44,9 @@ def read_bibtex(text: str) -> Iterator[Entry]:
             entries.append((line, "the entry has an unclosed brace or quote, or lacks a comma"))
         elif isinstance(block, model.ImplicitComment) and (stray := _STRAY.search(block.comment)):
             # The remains of an entry that is already rejected are not a second record.
-            if "@" in stray[0] or not (entries and isinstance(entries[-1][1], str)):
-                below = block.comment.count("\n", 0, stray.start())
-                entries.append((line + below, _OUTSIDE))
+            reported = entries and isinstance(entries[-1][1], str) and "@" not in stray[0]
+            if not reported:
+                entries.append((line + block.comment.count("\n", 0, stray.start()), _OUTSIDE))
     for line, entry in entries:
         yield line, entry if isinstance(entry, str) else _describe(entry, by_key)
 

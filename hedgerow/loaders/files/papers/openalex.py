@@ -10,7 +10,13 @@ from hedgerow.loaders.files.papers.description import Description, Entry
 from hedgerow.loaders.files.papers.markup import from_html
 from hedgerow.schema.identifiers import source_id
 
-SIGNATURE = re.compile(r'"id"\s*:\s*"https?:\\?/\\?/openalex\.org\\?/W\d')
+_WORK_ID = re.compile(r'"id"\s*:\s*"https?:\\?/\\?/openalex\.org\\?/W\d')
+_OWN_FIELD = re.compile(r'"(publication_(year|date)|authorships|referenced_works|display_name)"')
+
+
+def looks_like_openalex(text: str) -> bool:
+    """An id is not enough, since a table of one's own may use OpenAlex's ids."""
+    return bool(_WORK_ID.search(text) and _OWN_FIELD.search(text))
 
 
 def read_openalex(path: Path, text: str) -> Iterator[Entry]:

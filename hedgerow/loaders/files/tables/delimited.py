@@ -71,7 +71,7 @@ def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Tab
     """The rows below the header. Blank rows and repeats of the header are not records."""
     layout.require(header.names)
     width = max(place + 1 for place, name in enumerate(header.names) if name)
-    rows = split_rows(text, header)
+    rows = _split_rows(text, header)
     cells = pl.col("cells")
     frame = rows.select(
         "line",
@@ -80,7 +80,7 @@ def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Tab
         *(cells.list.get(n, null_on_oob=True).alias(str(n)) for n in range(width)),
         count=cells.list.len(),
         surplus=cells.list.slice(width).list.join("").str.strip_chars() != "",
-    )
+    ).collect(engine="streaming")
     names = header.names[:width]
     repeats = pl.all_horizontal(pl.col(str(n)).eq_missing(name) for n, name in enumerate(names))
     if not header.assumed:
@@ -104,19 +104,19 @@ def split_lines(text: str) -> pl.DataFrame:
     return pl.read_lines(text.encode(), name="text", row_index_name="line", row_index_offset=1)
 
 
-def split_rows(text: str, header: Header) -> pl.DataFrame:
+def _split_rows(text: str, header: Header) -> pl.LazyFrame:
     """The first `line`, the `cells` and the `length` of each row; whether a quote is `unclosed`."""
     separator, row = header.separator, pl.col("text")
     if header.quoting and '"' in text:
         rows = _quoted_rows("".join(text.split("\n", header.line)[header.line :]), header)
     else:
         cells = row.str.extract_all(r"\S+") if separator == " " else row.str.split(separator)
-        rows = split_lines(text).slice(header.line).with_columns(cells=cells, unclosed=False)
+        rows = split_lines(text).slice(header.line).lazy().with_columns(cells=cells, unclosed=False)
     filled = row.str.contains(rf'[^\s"{re.escape(separator)}]')
     return rows.filter(filled).select("line", "cells", "unclosed", length=row.str.len_chars())
 
 
-def _quoted_rows(body: str, header: Header) -> pl.DataFrame:
+def _quoted_rows(body: str, header: Header) -> pl.LazyFrame:
     """A cell is quoted only if its quotes enclose all of it; any other quote is plain text."""
     separator, row = header.separator, pl.col("text")
     mark = rf"\x{ord(separator):02x}"
@@ -132,7 +132,9 @@ def _quoted_rows(body: str, header: Header) -> pl.DataFrame:
     return (
         rows.explode()
         .to_frame()
-        .with_columns(line=breaks.cum_sum() - breaks + header.line + 1, cells=pieces)
+        .with_columns(line=breaks.cum_sum() - breaks + header.line + 1)
+        .lazy()
+        .with_columns(cells=pieces)
         .with_columns(
             cells=pl.col("cells").list.eval(unquoted),
             unclosed=pl.col("cells").list.eval(lone).list.any(),

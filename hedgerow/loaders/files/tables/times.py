@@ -96,6 +96,7 @@ def _from_dates(table: Table, text: pl.Series, order: str | None) -> pl.Series:
 def _dates(days: pl.Series, order: str) -> pl.Series:
     words = days.str.replace_all(_WEEKDAY_OR_ORDINAL, "$1").str.replace(r"(?i)\bsept\b", "sep")
     words = words.str.replace_all(r"[-/.,\s年月日]+", " ").str.strip_chars()
+    words = words.set(words.str.count_matches(" ") != 2, None)  # or 2012-11 would be 20 12 11
     short = " ".join(f"%{letter}" for letter in order)
     dates = pl.Series(dtype=pl.Date).clear(len(days))
     for format in (short, short.replace("y", "Y"), "%Y %m %d", *_NAMED_MONTH):
