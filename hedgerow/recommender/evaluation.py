@@ -1,6 +1,8 @@
 """Splits events, and measures a model's rankings against the part that it has not seen."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 
@@ -9,6 +11,12 @@ from hedgerow.recommender.models import Model
 from hedgerow.schema.arrays import Floats, Ints, Mask
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import NO_TIME, Events
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
+# From users, their endorsed items and their seen items, to a list for each, padded with -1.
+Ranker: TypeAlias = Callable[[Ints, "csr_array", "csr_array"], Ints]
 
 
 @dataclass(frozen=True)
@@ -53,6 +61,17 @@ def evaluate(
     With `max_users` it measures a sample that depends only on the events, so that two models
     are compared on the same users.
     """
+    everything = np.ones(model.item_count, np.bool_)
+
+    def rank(_users: Ints, histories: "csr_array", known: "csr_array") -> Ints:
+        excluded = known.indptr, known.indices
+        return model.top_many(histories.indptr, histories.indices, everything, k, excluded)[0]
+
+    return evaluate_lists(rank, train, test, max_users)
+
+
+def evaluate_lists(rank: Ranker, train: Events, test: Events, max_users: int | None) -> Accuracy:
+    """As `evaluate`, for any recommender."""
     threshold = rating_threshold(np.concatenate([train.value, test.value]))
     known = seen(train)
     wanted = positives(test, threshold) > known
@@ -62,20 +81,11 @@ def evaluate(
             "No test event endorses an item that is new to its user.", "Give more events."
         )
     users = np.sort(np.random.default_rng(0).permutation(users)[:max_users])
-    histories, known, wanted = positives(train, threshold)[users], known[users], wanted[users]
-    everything = np.ones(model.item_count, np.bool_)
-    ranked, _ = model.top_many(
-        histories.indptr, histories.indices, everything, k, (known.indptr, known.indices)
-    )
-    return accuracy(ranked, users, wanted.indptr, wanted.indices, model.item_count)
-
-
-def accuracy(ranked: Ints, users: Ints, indptr: Ints, wanted: Ints, item_count: int) -> Accuracy:
-    """Of lists padded with -1, one per user, against sparse rows of the items they wanted."""
-    found = hits(ranked, indptr, wanted)
-    recalls = found.sum(axis=1) / np.diff(indptr)
-    coverage = len(np.unique(ranked[ranked >= 0])) / item_count
-    return Accuracy(float(recalls.mean()), ndcg(found, np.diff(indptr)), coverage, users, recalls)
+    ranked, wanted = rank(users, positives(train, threshold)[users], known[users]), wanted[users]
+    found, counts = hits(ranked, wanted.indptr, wanted.indices), np.diff(wanted.indptr)
+    recalls = found.sum(axis=1) / counts
+    coverage = len(np.unique(ranked[ranked >= 0])) / train.item_count
+    return Accuracy(float(recalls.mean()), ndcg(found, counts), coverage, users, recalls)
 
 
 def hits(ranked: Ints, indptr: Ints, wanted: Ints) -> Mask:

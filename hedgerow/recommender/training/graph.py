@@ -57,6 +57,7 @@ class Bipartite:
 
     def __init__(self, matrix: csr_array, team: Team) -> None:
         self.user_count, self.item_count = matrix.shape
+        self.item_degrees = team.tensor(degrees(matrix)[1])
         self.to_users = SparseRows(matrix, team)
         self.to_items = SparseRows(matrix.T.tocsr(), team)
 
@@ -94,6 +95,14 @@ def encode(adjacency: Bipartite, features: Tensor, layers: int) -> tuple[Tensor,
     for _ in range(layers - 1):
         messages = features + adjacency @ messages
     return adjacency @ messages, messages
+
+
+def item_views(adjacency: Bipartite, features: Tensor, layers: int) -> tuple[Tensor, Tensor]:
+    """The items' rows of Z, and the rows whose sum over a user's items lies along that user's."""
+    encoded, messages = (
+        rows[adjacency.user_count :] for rows in encode(adjacency, features, layers)
+    )
+    return encoded, messages / adjacency.item_degrees.sqrt()[:, None]
 
 
 def spectral_start(adjacency: Bipartite, noise: Tensor) -> Tensor:

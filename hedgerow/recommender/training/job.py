@@ -44,7 +44,7 @@ def _light_gcn(
 
 RECIPES = {
     "hybrid": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 3.0, 1.5, 5.5, 0.7, 0.25)),
-    "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(10.0, 10.0, 1.5, 5.5, 0.8, 0.8)),
+    "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 8.0, 1.5, 5.5, 1.0, 1.0)),
     "lightgcn": Recipe(_light_gcn, 100, 40, Blend(1.0, 1.0), fits_blend=False),
 }
 

@@ -1,10 +1,12 @@
-"""The baseline: PyTorch Geometric's LightGCN, trained as its authors do, by BPR in small batches."""
+"""The baseline: PyTorch Geometric's LightGCN, trained by BPR in small batches."""
+
+import warnings
 
 import numpy as np
 import torch
 from scipy import sparse
 
-from hedgerow.recommender.training.graph import degrees, encode, normalised_adjacency, scaled
+from hedgerow.recommender.training.graph import degrees, item_views, normalised_adjacency, scaled
 from hedgerow.recommender.training.options import Options
 from hedgerow.recommender.training.pyg import LightGCN, to_torch_csr_tensor
 from hedgerow.recommender.training.team import Team
@@ -25,7 +27,9 @@ class LightGcnTrainer:
         weighted = scaled(endorsed, users**-0.5, items**-0.5)
         graph = sparse.block_array([[None, weighted], [weighted.T, None]], format="coo")
         edges = team.tensor(np.array(graph.coords, np.int64))
-        self.adjacency = to_torch_csr_tensor(edges, team.tensor(graph.data), graph.shape)
+        # torch warns that its sparse tensors are in beta.
+        with warnings.catch_warnings(action="ignore", category=UserWarning):
+            self.adjacency = to_torch_csr_tensor(edges, team.tensor(graph.data), graph.shape)
         self.pairs = edges[:, edges[0] < len(users)]
         # The adjacency is normalised once, above, and not again in every layer of every step.
         self.network = LightGCN(graph.shape[0], dimensions, options.layers, normalize=False)
@@ -49,10 +53,8 @@ class LightGcnTrainer:
     @torch.no_grad()
     def item_vectors(self) -> tuple[Floats, Floats]:
         """A folded-in user gets every layer but layer 0, which belongs to the user alone."""
-        items = slice(self.endorsed.shape[0], None)
         features = self.network.embedding.weight
         adjacency = normalised_adjacency(self.endorsed, self.team)
-        encoded, messages = encode(adjacency, features, self.network.num_layers)
-        vectors = (features + encoded)[items].cpu().numpy()
-        contexts = messages[items].cpu().numpy() / np.sqrt(degrees(self.endorsed)[1])[:, None]
-        return vectors / np.linalg.norm(vectors, axis=1).max(), contexts
+        encoded, contexts = item_views(adjacency, features, self.network.num_layers)
+        vectors = features[adjacency.user_count :] + encoded
+        return (vectors / vectors.norm(dim=1).max()).cpu().numpy(), contexts.cpu().numpy()

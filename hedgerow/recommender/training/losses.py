@@ -12,7 +12,7 @@ INFONCE_BATCH = 1024
 
 
 class Views(NamedTuple):
-    """A batch of users, or of items: Z from the encoder and Z′ from the Mixing layer."""
+    """A batch of users, or of items: Z from the encoder and Z' from the Mixing layer."""
 
     encoded: Tensor
     mixed: Tensor
@@ -57,7 +57,7 @@ def rating_distance(users: Tensor, items: Tensor, users2: Tensor, items2: Tensor
 
 
 def one_sided_distance(side: Views, other_moment: Tensor) -> Tensor:
-    """Equation 7 with only one side mixed in R′, given the other side's `moment`.
+    """Equation 7 with only one side mixed in R', given the other side's `moment`.
 
     With both sides mixed, negating every item changes nothing, so the loss cannot tell liking
     from disliking. Here a user must rate the items as the mix of their own items does.

@@ -19,11 +19,11 @@ class Options:
     steps: int | None = None
     layers: int = 2
     learning_rate: float = 0.2
-    positives: PositiveSet = "filtered"
-    k_pos: int = 4
+    positives: PositiveSet = "neighbours"
+    k_pos: int = 16
     aggregation: Aggregation = "average"
     loss: Loss = "ic"
-    covariance_weight: float = 1.0
+    covariance_weight: float = 0.1
     joint: bool = True  # whether a ranking loss is trained too
     joint_weight: float = 0.1  # of SimSGR's loss beside the ranking loss
     temperature: float = 0.12

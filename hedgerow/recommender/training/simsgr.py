@@ -11,8 +11,8 @@ from torch import Tensor, nn
 from torch.nn.functional import normalize
 
 from hedgerow.recommender.training.graph import (
-    degrees,
     encode,
+    item_views,
     normalised_adjacency,
     spectral_start,
 )
@@ -26,6 +26,8 @@ from hedgerow.schema.arrays import Floats, Ints
 # Users, and as many items, in SimSGR's loss at each step.
 JOINT_BATCH = 2048
 LONE_BATCH = 16384
+# A node is drawn for the batch by its degree to this power.
+BATCH_EXPONENT = 0.7
 # The features that are served are a running mean of the steps, which removes their jitter.
 AVERAGING = 0.2
 ADAM_BETAS = (0.7, 0.99)
@@ -39,7 +41,7 @@ class SimSgrTrainer:
         self.options, self.team, self.random = options, team, np.random.default_rng(seed)
         self.user_count = endorsed.shape[0]
         self.adjacency = normalised_adjacency(endorsed, team)
-        self.item_degrees = degrees(endorsed)[1]
+        self.degrees = np.append(np.diff(endorsed.indptr), endorsed.count_nonzero(axis=0))
         self.ranking = RankingLoss(endorsed, options.temperature, team) if options.joint else None
         self.finder = PositiveFinder(endorsed, options.positives, options.k_pos)
         self.mixer = Mixer(options.aggregation, dimensions).to(team.device)
@@ -77,39 +79,20 @@ class SimSgrTrainer:
         self.averaged.lerp_(self.features.detach(), AVERAGING)
 
     def item_vectors(self) -> tuple[Floats, Floats]:
-        """Each item as a candidate, and as a part of a history."""
-        encoded, messages = encode(self.adjacency, self.averaged, self.options.layers)
-        vectors = normalize(encoded[self.user_count :]).cpu().numpy()
-        contexts = messages[self.user_count :].cpu().numpy() / np.sqrt(self.item_degrees)[:, None]
-        return vectors, contexts
+        encoded, contexts = item_views(self.adjacency, self.averaged, self.options.layers)
+        return normalize(encoded).cpu().numpy(), contexts.cpu().numpy()
 
     def _own_loss(self, encoded: Tensor, unit: Tensor, batch_size: int) -> Tensor:
         nodes = encoded if self.options.loss == "ic_printed" else unit
-        users, items = self._batch(batch_size)
+        users = self._draw(self.degrees[: self.user_count], batch_size)
+        items = self._draw(self.degrees[self.user_count :], batch_size) + self.user_count
         batch = np.concatenate([users, items])
-        positives = self.finder.find(batch, unit.detach(), self.random)
         targets = nodes.index_select(0, self.team.tensor(batch))
-        mixed = self.mixer(nodes, targets, positives)
-        if X.get("norm"):
-            mixed = normalize(mixed)
-        sides = zip(
-            *(view.split([len(users), len(items)]) for view in (targets, mixed)), strict=True
-        )
-        return self_supervised_loss(*(Views(*side) for side in sides), self.options)
+        mixed = self.mixer(nodes, targets, self.finder.find(batch, unit.detach(), self.random))
+        sides = slice(len(users)), slice(len(users), None)
+        user_views, item_views = (Views(targets[side], mixed[side]) for side in sides)
+        return self_supervised_loss(user_views, item_views, self.options)
 
-    def _batch(self, size: int) -> list[Ints]:
-        """Users and items that have neighbours."""
-        degree = np.diff(self.finder.graph.indptr)
-        linked = np.flatnonzero(degree)
-        sides = np.split(linked, [np.searchsorted(linked, self.user_count)])
-        if X.get("p"):
-            return [
-                self.random.choice(
-                    s, min(size, len(s)), p=degree[s] ** X["p"] / (degree[s] ** X["p"]).sum()
-                )
-                for s in sides
-            ]
-        return [self.random.permutation(side)[:size] for side in sides]
-
-
-X = {}
+    def _draw(self, degrees: Ints, most: int) -> Ints:
+        odds = degrees**BATCH_EXPONENT
+        return self.random.choice(len(odds), min(most, len(odds)), p=odds / odds.sum())

@@ -1,0 +1,100 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+
+from hedgerow.recommender.models import Blend, Model, feature_neighbours, placement
+from hedgerow.recommender.models.blend import blended
+from hedgerow.recommender.models.parts import filter_from
+from hedgerow.recommender.models.scoring import best
+from hedgerow.recommender.training import train
+from tests.recommender.models.planted import CLUB_SIZE, ITEM_COUNT, clubs
+
+NO_CITATIONS = np.empty((2, 0), int)
+HISTORY = np.array([11, 12, 13])
+
+
+@pytest.fixture(scope="module")
+def model():
+    return train(clubs(), options={"dimensions": 8}).model
+
+
+@given(st.lists(st.tuples(st.integers(-2, 2), st.booleans())), st.integers(0, 12))
+def test_the_best_are_a_prefix_of_a_stable_sort(entries, count):
+    scores, allowed = np.array(entries, np.float32).reshape(-1, 2).T.copy()
+    order = [row for row in np.argsort(-scores, kind="stable") if allowed[row]]
+    assert best(scores, allowed > 0, count).tolist() == order[:count]
+
+
+def test_scores_match_a_dense_computation():
+    random, blend = np.random.default_rng(0), Blend(3, 2, 1, 4, 0.5, 0.2)
+    vectors, contexts = random.normal(0, 0.15, (2, 30, 37))
+    links = sparse.random_array((30, 30), density=0.3, rng=random) / 10
+    counts = random.integers(1, 99, 30)
+    model = Model.build(
+        counts, blend, vectors, contexts, filter_from(*links.coords, links.data, 30)
+    )
+    user = contexts[HISTORY].sum(axis=0)
+    affinity = vectors @ user / np.linalg.norm(user)
+    expected = blended(blend, affinity, links.toarray()[HISTORY].sum(axis=0), np.log(counts), 3)
+    assert model.scores(HISTORY) == pytest.approx(expected, abs=0.02)
+
+
+def test_rows_and_masks_of_another_catalogue_are_refused(model):
+    with pytest.raises(IndexError):
+        model.scores(np.array([ITEM_COUNT]))
+    with pytest.raises(ValueError, match="mask"):
+        model.top(HISTORY, np.ones(3, bool), 5)
+
+
+def test_alignment_follows_items_that_move_go_and_arrive(model):
+    rows = np.random.default_rng(0).permutation(50)[:ITEM_COUNT]
+    rows[[3, 15]] = -1
+    aligned, kept = model.aligned(rows, 50), rows >= 0
+    assert aligned.scores(rows[HISTORY])[rows[kept]] == pytest.approx(model.scores(HISTORY)[kept])
+    assert set(np.flatnonzero(aligned.trained)) == set(rows[kept & model.trained])
+
+
+def club_features(**new_items):
+    """Each trained item has its club's feature, and all share feature 4."""
+    features = np.zeros((ITEM_COUNT, 6))
+    features[np.arange(40), np.arange(40) // CLUB_SIZE] = features[:40, 4] = 1
+    features[40, new_items.get("first", [])] = features[41, new_items.get("second", [])] = 1
+    return sparse.csr_array(features)
+
+
+@pytest.mark.parametrize(
+    ("features", "citations"),
+    [
+        (club_features(first=[1, 4], second=[5]), NO_CITATIONS),
+        (club_features(), np.array([[40, 17, 41], [11, 40, 40]])),
+    ],
+)
+def test_a_new_item_is_placed_by_its_features_or_citations(model, features, citations):
+    placed = model.placed(feature_neighbours(model, features, *citations))
+    everything = np.ones(ITEM_COUNT, bool)
+    assert placed.known[40:].tolist() == [True, False]
+    assert np.array_equal(placed.trained, model.trained)
+    assert np.array_equal(placed.scores(HISTORY)[:40], model.scores(HISTORY)[:40])
+    assert 40 in placed.top(HISTORY, everything, 11)[0]
+    assert set(placed.similar(40, everything, 10)[0]) == set(range(10, 20))
+    assert set(placed.top(np.array([40]), model.trained, 10)[0]) == set(range(10, 20))
+
+
+def test_a_huge_category_leads_to_its_most_popular_items(model, monkeypatch):
+    monkeypatch.setattr(placement, "ITEMS_PER_FEATURE", 3)
+    neighbours = feature_neighbours(model, club_features(first=[4]), *NO_CITATIONS)
+    most_popular = np.argsort(-model.parts.popularity, kind="stable")[:3]
+    assert set(neighbours.indices) == set(most_popular)
+
+
+def test_serving_and_naming_the_models_import_no_heavy_library():
+    program = (
+        "import sys, hedgerow.recommender.training, hedgerow.recommender.evaluation;"
+        "sys.exit(bool({'torch', 'sklearn', 'scipy.sparse'} & set(sys.modules)))"
+    )
+    assert subprocess.run([sys.executable, "-c", program]).returncode == 0
