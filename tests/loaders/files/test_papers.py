@@ -80,7 +80,8 @@ Date: Mon, 3 Jan 2000 (9kb)
 
 Title: Strings on $AdS_5\times
   S^5$
-Authors: A.Moss (Leeds (UK), CERN), B. M\"uller, Jr. & C. Fern
+Authors: A.Moss (Leeds (UK), CERN), B. M\"uller, Jr. & C. Fern, 9 pages, Latex
+Authors: 9p
 Subj-class: High Energy Physics - Theory; Quantum Algebra
 \\
   We study

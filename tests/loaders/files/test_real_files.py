@@ -98,7 +98,9 @@ def test_citeulike(real_data):
 def test_hep_th(real_data):
     papers = read_papers(real_data / "hep-th")
     assert (len(papers), len(references(papers)), resolved(papers)) == (29_555, 352_807, 352_807)
-    assert all(paper.title and paper.authors and paper.abstract and paper.year for paper in papers)
+    assert all(paper.title and paper.abstract and paper.year for paper in papers)
+    # Its record says "Authors: 18 pages".
+    assert [paper.arxiv for paper in papers if not paper.authors] == ["hep-th/9201047"]
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import takewhile
 
 from hedgerow.loaders.files.options import MAX_FIELD_LENGTH
 from hedgerow.loaders.files.papers.description import Description, Entry
@@ -34,7 +35,8 @@ def _describe(record: str) -> Description | str:
     arxiv = normal_arxiv(found[1]) if (found := _ID.match(head)) else None
     if not arxiv:
         return "the record has no arXiv id"
-    field = {name.lower(): value.strip() for name, value in _FIELD.findall(head)}
+    # Of a repeated field, the first counts.
+    field = {name.lower(): value.strip() for name, value in reversed(_FIELD.findall(head))}
     number = arxiv.rpartition("/")[2]
     # The closing rule leaves an empty last section; comments may take one before the abstract.
     abstract = next((s for s in reversed(sections) if s.strip("-\n ")), "")
@@ -53,4 +55,5 @@ def _describe(record: str) -> Description | str:
 def _authors(line: str) -> list[str]:
     """The line was typed by hand: backslashes get lost, and page counts spill into it."""
     line = from_tex(_BARE_UMLAUT.sub(r'\\"', line).replace("--", "-"))
-    return [name for name in split_names(line, given_first=True) if not re.search(r"\d", name)]
+    names = split_names(line, given_first=True)
+    return list(takewhile(lambda name: not re.search(r"\d", name), names))
