@@ -9,7 +9,7 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from random import Random
 
-import httpx
+import httpx2
 import polars as pl
 from click.testing import CliRunner
 
@@ -111,4 +111,4 @@ def serving(*arguments, settings, command="serve"):
 def graphql(url, query, **variables):
     """The whole response, errors included."""
     request = {"query": query, "variables": variables}
-    return httpx.post(f"{url}/graphql", json=request, timeout=60).json()
+    return httpx2.post(f"{url}/graphql", json=request, timeout=60).json()

@@ -2,7 +2,7 @@ import csv
 import io
 from dataclasses import replace
 
-import pybtex.database
+import bibtexparser
 import pytest
 import rispy
 from hypothesis import given
@@ -33,8 +33,8 @@ def test_an_export_loads_again(tmp_path, format):
 @given(TITLES)
 def test_a_title_stays_one_field(title):
     papers = [replace(PAPER, title=title), PAPER]
-    entries = pybtex.database.parse_string(format_papers(papers, "bibtex"), "bibtex").entries
-    assert [entry.fields["year"] for entry in entries.values()] == ["1999"] * 2
+    entries = bibtexparser.parse_string(format_papers(papers, "bibtex")).entries
+    assert [entry["year"] for entry in entries] == ["1999"] * 2
     records = rispy.loads(format_papers(papers, "ris"))
     assert [record["title"] for record in records] == [" ".join(title.split()), PAPER.title]
     first, _ = csv.DictReader(io.StringIO(format_papers(papers, "csv")))

@@ -6,7 +6,7 @@ import threading
 from collections import defaultdict
 from contextlib import suppress
 
-import httpx
+import httpx2
 import psutil
 import pytest
 
@@ -33,7 +33,7 @@ class Traffic(threading.Thread):
         for number in itertools.count():
             if self.finished.wait(0.05):
                 return
-            with suppress(httpx.TransportError):  # the worker that held the request was killed
+            with suppress(httpx2.TransportError):  # the worker that held the request was killed
                 self.answers.append(graphql(self.url, READ))
                 if errors := graphql(self.url, WRITE, id=str(number)).get("errors"):
                     self.error_codes.add(errors[0]["extensions"]["code"])

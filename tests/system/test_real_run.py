@@ -15,7 +15,8 @@ QUERIES = """{
 }"""
 COUNTS = """RETURN COUNT { (:Paper) } AS papers,
   COUNT { ()-[c:CITES]->() WHERE c.weight > 0 } AS weighted,
-  COUNT { ()-[:INTERACTED]->() } AS events, COUNT { (u:User) WHERE u.embedding IS NOT NULL } AS users,
+  COUNT { ()-[:INTERACTED]->() } AS events,
+  COUNT { (u:User) WHERE u.embedding IS NOT NULL } AS users,
   EXISTS { ()-[:PREDICTED]->() } AS predicted"""
 
 
