@@ -58,11 +58,12 @@ class GraphQLEndpoint:
         media = media_type(headers)
         try:
             await self._answer(Request(scope, receive), headers, reply)
+            response = respond(reply.body, media_type=media)
         except ClientDisconnect:
             return
         except Exception as error:
             self._refuse(error, media, reply)
-        response = respond(reply.body, reply.status, media, reply.headers)
+            response = respond(reply.body, reply.status, media, reply.headers)
         self._account(reply, time.perf_counter() - start)
         await response(scope, receive, send)
 

@@ -5,74 +5,75 @@ from operator import attrgetter
 from typing import Any, TypeAlias
 
 from graphql import (
-    GraphQLField,
     GraphQLLeafType,
+    GraphQLList,
+    GraphQLNonNull,
     GraphQLObjectType,
-    GraphQLSchema,
-    get_nullable_type,
-    is_leaf_type,
-    is_non_null_type,
+    GraphQLOutputType,
+    GraphQLResolveInfo,
 )
 from graphql.execution import Executor
 from graphql.execution.collect_fields import FieldDetailsList
 from graphql.pyutils import Path
 from strawberry.schema.schema_converter import GraphQLCoreConverter
 
-Reader: TypeAlias = Callable[[Any], Any]
-
-_READER = "hedgerow-reader"
-
-
-def attach_readers(schema: GraphQLSchema) -> None:
-    """Give each field that only holds a scalar, or a list of them, a function that reads it."""
-    for object_type in schema.type_map.values():
-        if isinstance(object_type, GraphQLObjectType):
-            for field in object_type.fields.values():
-                if reader := _reader(field):
-                    field.extensions[_READER] = reader
+# Turns a result into its part of the response.
+Writer: TypeAlias = Callable[[Any], Any]
 
 
-def _reader(field: GraphQLField) -> Reader | None:
-    definition = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
-    if definition is None or not definition.is_basic_field:
-        return None
-    get = attrgetter(definition.python_name)
-    held: Any = get_nullable_type(field.type)
-    if is_leaf_type(held):
-        write = _writer(held)
-        if is_non_null_type(field.type):
-            return lambda source: write(get(source))
-        return lambda source: None if (value := get(source)) is None else write(value)
-    entry = getattr(getattr(held, "of_type", None), "of_type", None)
-    if is_leaf_type(entry):
-        write = _writer(entry)
-        return lambda source: list(map(write, get(source)))
-    return None
-
-
-def _writer(leaf: GraphQLLeafType) -> Reader:
-    return leaf.coerce_output_value
+class _NeedsResolverError(Exception):
+    """A selected field is computed, so the general path must run."""
 
 
 class QuickExecutor(Executor[Any]):
-    """Reads plain fields directly. The general path builds a path and an info object for each."""
+    """Writes an object in one go if all that is selected under it is plain attributes.
 
-    def execute_fields(
+    The general path builds a path and an info object for each value, at ten times the cost.
+    """
+
+    def complete_object_value(
         self,
-        parent_type: GraphQLObjectType,
-        source_value: Any,
-        path: Path | None,
-        grouped_field_set: dict[str, FieldDetailsList],
+        return_type: GraphQLObjectType,
+        field_details_list: FieldDetailsList,
+        info: GraphQLResolveInfo,
+        path: Path,
+        result: Any,
         position_context: Any,
-    ) -> dict[str, Any]:
-        response = {}
-        for key, details in grouped_field_set.items():
-            field = parent_type.fields.get(details[0].node.name.value)
-            if field and (read := field.extensions.get(_READER)):
-                response[key] = read(source_value)
-            else:
-                place = Path(path, key, parent_type.name)
-                response[key] = self.execute_field(
-                    parent_type, source_value, details, place, position_context
-                )
-        return response
+    ) -> Any:
+        try:
+            return self._object_writer(return_type, field_details_list)(result)
+        except _NeedsResolverError:
+            return self.collect_and_execute_subfields(
+                return_type, field_details_list, path, result, position_context
+            )
+
+    def _object_writer(self, object_type: GraphQLObjectType, asked: FieldDetailsList) -> Writer:
+        selected = self.collect_subfields(object_type, asked).grouped_field_set
+        fields = [(key, *self._field(object_type, nodes)) for key, nodes in selected.items()]
+        return lambda result: {key: write(get(result)) for key, get, write in fields}
+
+    def _field(self, parent: GraphQLObjectType, asked: FieldDetailsList) -> tuple[Writer, Writer]:
+        """How to get the field's value, and how to write it."""
+        name = asked[0].node.name.value
+        if name == "__typename":
+            return lambda _: parent.name, str
+        field = parent.fields[name]
+        definition = field.extensions.get(GraphQLCoreConverter.DEFINITION_BACKREF)
+        if definition is None or not definition.is_basic_field:
+            raise _NeedsResolverError
+        return attrgetter(definition.python_name), self._writer(field.type, asked)
+
+    def _writer(self, output: GraphQLOutputType, asked: FieldDetailsList) -> Writer:
+        if isinstance(output, GraphQLNonNull):
+            return self._value_writer(output.of_type, asked)
+        write = self._value_writer(output, asked)
+        return lambda value: None if value is None else write(value)
+
+    def _value_writer(self, output: GraphQLOutputType, asked: FieldDetailsList) -> Writer:
+        if isinstance(output, GraphQLLeafType):
+            return output.coerce_output_value
+        if isinstance(output, GraphQLList):
+            write = self._writer(output.of_type, asked)
+            return lambda values: list(map(write, values))
+        assert isinstance(output, GraphQLObjectType), "no field has an abstract type"
+        return self._object_writer(output, asked)

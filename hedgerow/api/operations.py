@@ -12,7 +12,7 @@ from hedgerow.api.access import Caller
 from hedgerow.api.context import Context
 from hedgerow.api.documents import Document, Documents
 from hedgerow.api.errors import InvalidRequestError, TimedOutError, database_down
-from hedgerow.api.executor import QuickExecutor, attach_readers
+from hedgerow.api.executor import QuickExecutor
 from hedgerow.api.graph import schema
 from hedgerow.api.lanes import Lane
 from hedgerow.api.limits import MAX_COST, MAX_SECONDS, check_values
@@ -57,7 +57,6 @@ class Operations:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._schema = schema._schema
-        attach_readers(self._schema)
         self._documents = Documents(self._schema)
         self._large = Lane("large requests", threads=2, queue=256)
         self._searches = Lane("searches", threads=2, queue=32)

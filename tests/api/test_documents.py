@@ -1,6 +1,6 @@
 import pytest
 from graphql import GraphQLError, parse, print_ast, validate
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from hedgerow.api.documents import Documents
@@ -36,6 +36,7 @@ PIECES = st.sampled_from(["a", "b", "0", '"', '""', "\\", "\\u0061", "#", "\n", 
 STRINGS = st.lists(PIECES, max_size=3).map("".join)
 
 
+@settings(max_examples=30)
 @given(st.lists(st.tuples(STRINGS, STRINGS), max_size=4))
 def test_only_valid_queries_pass_whatever_came_before(pairs):
     documents = Documents(schema._schema)

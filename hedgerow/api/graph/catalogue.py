@@ -7,8 +7,9 @@ attributes, so nothing is copied on the way out.
 import strawberry
 
 from hedgerow.api.context import Info
+from hedgerow.api.graph.describing import described, resolver
 from hedgerow.api.graph.inputs import After, First
-from hedgerow.api.graph.scalars import JsonObject, Long, described
+from hedgerow.api.graph.scalars import JsonObject, Long
 from hedgerow.schema import results
 
 _NO_PAPERS = results.Page[results.Item]([], results.PageInfo(False, None))
@@ -48,7 +49,7 @@ class Item:
         """Every field names a concrete type, so there is nothing to tell apart."""
         return True
 
-    @strawberry.field(graphql_type=ItemPage, description="The loaded papers that it cites.")
+    @resolver(ItemPage, "The loaded papers that it cites.")
     @staticmethod
     def references(
         item: strawberry.Parent[results.Item], info: Info, first: First = 10, after: After = None
@@ -57,7 +58,7 @@ class Item:
             return _NO_PAPERS
         return info.context.answers.references(item.id, first=first, after=after)
 
-    @strawberry.field(graphql_type=ItemPage, description="The loaded papers that cite it.")
+    @resolver(ItemPage, "The loaded papers that cite it.")
     @staticmethod
     def cited_by(
         item: strawberry.Parent[results.Item], info: Info, first: First = 10, after: After = None

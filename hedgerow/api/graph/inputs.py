@@ -5,7 +5,8 @@ from typing import Annotated
 
 import strawberry
 
-from hedgerow.api.graph.scalars import JsonObject, Long, about, described
+from hedgerow.api.graph.describing import about, described
+from hedgerow.api.graph.scalars import JsonObject, Long
 from hedgerow.schema import requests
 
 First = Annotated[int, about(f"How many to return, at most {requests.MAX_PAGE}.")]

@@ -6,9 +6,9 @@ import strawberry
 
 from hedgerow.api.context import Info
 from hedgerow.api.graph.catalogue import CatalogueItem
+from hedgerow.api.graph.describing import about, resolver
 from hedgerow.api.graph.inputs import EventInput, ItemId, ItemInput, UserId
 from hedgerow.api.graph.records import Recorded
-from hedgerow.api.graph.scalars import about
 from hedgerow.schema import results
 from hedgerow.schema.requests import MAX_BATCH, Event, ItemUpdate
 
@@ -17,9 +17,7 @@ from hedgerow.schema.requests import MAX_BATCH, Event, ItemUpdate
     description="Writes. Each is durable before it is acknowledged, and shapes the next answer."
 )
 class Mutation:
-    @strawberry.field(
-        graphql_type=Recorded, description="Store events. A token records only for its own user."
-    )
+    @resolver(Recorded, "Store events. A token records only for its own user.")
     def record_interactions(
         self,
         info: Info,
@@ -29,9 +27,7 @@ class Mutation:
             info.context.caller.require_user(event.user)
         return info.context.service.recorder.record([Event(**vars(event)) for event in events])
 
-    @strawberry.field(
-        graphql_type=list[CatalogueItem], description="Create or change items. Needs the key."
-    )
+    @resolver(list[CatalogueItem], "Create or change items. Needs the key.")
     def upsert_items(
         self, info: Info, items: Annotated[list[ItemInput], about(f"At most {MAX_BATCH} items.")]
     ) -> list[results.Item]:
@@ -39,29 +35,29 @@ class Mutation:
         updates = [ItemUpdate(**vars(item)) for item in items]
         return info.context.service.recorder.upsert_items(updates)
 
-    @strawberry.field(
-        graphql_type=CatalogueItem,
-        description="Keep an item out of every list, but keep its events. Needs the key.",
+    @resolver(
+        CatalogueItem,
+        "Keep an item out of every list, but keep its events. Needs the key.",
     )
     def hide_item(self, info: Info, id: ItemId) -> results.Item:
         info.context.caller.require_key()
         return info.context.service.recorder.hide_item(id)
 
-    @strawberry.field(graphql_type=CatalogueItem, description="Undo `hideItem`. Needs the key.")
+    @resolver(CatalogueItem, "Undo `hideItem`. Needs the key.")
     def unhide_item(self, info: Info, id: ItemId) -> results.Item:
         info.context.caller.require_key()
         return info.context.service.recorder.unhide_item(id)
 
-    @strawberry.field(
-        description="Erase an item with its events and links, and return whether it existed. "
-        "Needs the key."
+    @resolver(
+        bool,
+        "Erase an item with its events and links, and return whether it existed. Needs the key.",
     )
     def delete_item(self, info: Info, id: ItemId) -> bool:
         info.context.caller.require_key()
         return info.context.service.recorder.delete_item(id)
 
-    @strawberry.field(
-        description="Erase a user and their events, and return whether they existed. Needs the key."
+    @resolver(
+        bool, "Erase a user and their events, and return whether they existed. Needs the key."
     )
     def delete_user(self, info: Info, id: UserId) -> bool:
         info.context.caller.require_key()

@@ -6,11 +6,11 @@ import strawberry
 
 from hedgerow.api.context import Info
 from hedgerow.api.graph.catalogue import CatalogueItem, ItemPage, Keyword
+from hedgerow.api.graph.describing import about, resolver
 from hedgerow.api.graph.inputs import After, FilterArgument, First, ItemId, UserId, filter_request
 from hedgerow.api.graph.ranking import CachePlan, CapacityUnit, Ranking
 from hedgerow.api.graph.reading import Objective, ReadingList
 from hedgerow.api.graph.records import CellPage, Model, Overview, User
-from hedgerow.api.graph.scalars import about
 from hedgerow.api.limits import MAX_SEARCH_SECONDS
 from hedgerow.schema import results
 from hedgerow.schema.errors import NotFoundError
@@ -21,9 +21,9 @@ Ids = list[str] | None
 
 @strawberry.type(description="Reads. All the fields of one request see the same model version.")
 class Query:
-    @strawberry.field(
-        graphql_type=ReadingList,
-        description="A connected set of papers that covers all the keywords.",
+    @resolver(
+        ReadingList,
+        "A connected set of papers that covers all the keywords.",
     )
     def reading_list(
         self,
@@ -55,9 +55,9 @@ class Query:
             deadline=deadline,
         )
 
-    @strawberry.field(
-        graphql_type=Ranking,
-        description="What a user, or a visitor who liked some items, will want next.",
+    @resolver(
+        Ranking,
+        "What a user, or a visitor who liked some items, will want next.",
     )
     def recommend(
         self,
@@ -85,7 +85,7 @@ class Query:
             explain="because" in context.selected,
         )
 
-    @strawberry.field(graphql_type=Ranking, description="The items that are most like one item.")
+    @resolver(Ranking, "The items that are most like one item.")
     def similar(
         self,
         info: Info,
@@ -99,9 +99,7 @@ class Query:
         answers = info.context.answers
         return answers.similar(item, first=first, after=after, filter=filter_request(filter))
 
-    @strawberry.field(
-        graphql_type=CachePlan, description="What a cell's cache should hold. Needs the key."
-    )
+    @resolver(CachePlan, "What a cell's cache should hold. Needs the key.")
     def cache_plan(
         self,
         info: Info,
@@ -118,7 +116,7 @@ class Query:
             cell, capacity, unit=unit.value, users=users, cached=cached or ()
         )
 
-    @strawberry.field(graphql_type=list[Keyword], description="Completions of a keyword.")
+    @resolver(list[Keyword], "Completions of a keyword.")
     def keywords(
         self,
         info: Info,
@@ -127,21 +125,21 @@ class Query:
     ) -> list[results.Keyword]:
         return info.context.answers.keywords(prefix, first=first)
 
-    @strawberry.field(
-        graphql_type=CatalogueItem | None,
-        description="One item, or null. A token is not shown a hidden one.",
+    @resolver(
+        CatalogueItem | None,
+        "One item, or null. A token is not shown a hidden one.",
     )
     def item(self, info: Info, id: ItemId) -> results.Item | None:
         return info.context.visible_item(id)
 
-    @strawberry.field(graphql_type=CatalogueItem | None, description="One paper, or null.")
+    @resolver(CatalogueItem | None, "One paper, or null.")
     def paper(
         self, info: Info, id: Annotated[str, about("The paper's id, DOI or arXiv id.")]
     ) -> results.Item | None:
         item = info.context.visible_item(id)
         return item if item and item.citations is not None else None
 
-    @strawberry.field(graphql_type=ItemPage, description="The catalogue, less its hidden items.")
+    @resolver(ItemPage, "The catalogue, less its hidden items.")
     def items(
         self,
         info: Info,
@@ -153,32 +151,32 @@ class Query:
         answers = info.context.answers
         return answers.items(search=search, first=first, after=after, filter=filter_request(filter))
 
-    @strawberry.field(graphql_type=User | None, description="One user, or null.")
+    @resolver(User | None, "One user, or null.")
     def user(self, info: Info, id: UserId) -> results.User | None:
         info.context.caller.require_user(id)
         return info.context.answers.user(id)
 
-    @strawberry.field(graphql_type=CellPage, description="The edge cells. Needs the key.")
+    @resolver(CellPage, "The edge cells. Needs the key.")
     def cells(
         self, info: Info, first: First = 10, after: After = None
     ) -> results.Page[results.Cell]:
         info.context.caller.require_key()
         return info.context.answers.cells(first=first, after=after)
 
-    @strawberry.field(
-        graphql_type=Model | None,
-        description="The published model, or null before the first training. Needs the key.",
+    @resolver(
+        Model | None,
+        "The published model, or null before the first training. Needs the key.",
     )
     def model(self, info: Info) -> results.ModelInfo | None:
         info.context.caller.require_key()
         return info.context.answers.model()
 
-    @strawberry.field(graphql_type=list[Model], description="The kept versions. Needs the key.")
+    @resolver(list[Model], "The kept versions. Needs the key.")
     def models(self, info: Info) -> list[results.ModelInfo]:
         info.context.caller.require_key()
         return info.context.answers.models()
 
-    @strawberry.field(graphql_type=Overview, description="What the server holds. Needs the key.")
+    @resolver(Overview, "What the server holds. Needs the key.")
     def overview(self, info: Info) -> results.Overview:
         info.context.caller.require_key()
         return info.context.answers.overview()

@@ -3,22 +3,21 @@
 from enum import Enum
 
 import strawberry
-from strawberry import enum_value
 
 from hedgerow.api.graph.catalogue import CatalogueItem, Item, PageInfo
-from hedgerow.api.graph.scalars import described
+from hedgerow.api.graph.describing import choice, described
 
 
 @strawberry.enum(description="How a ranking was made.")
 class Strategy(Enum):
-    HISTORY = enum_value("HISTORY", description="By the model, from the user's events up to now.")
-    ITEMS = enum_value("ITEMS", description="By the model, from the given items.")
-    CONTENT = enum_value(
+    HISTORY = choice("HISTORY", "By the model, from the user's events up to now.")
+    ITEMS = choice("ITEMS", "By the model, from the given items.")
+    CONTENT = choice(
         "CONTENT",
-        description="From items newer than the model, placed by links, keywords or categories.",
+        "From items newer than the model, placed by links, keywords or categories.",
     )
-    POPULAR_IN_CELL = enum_value("POPULAR_IN_CELL", description="By popularity in the cell.")
-    POPULAR = enum_value("POPULAR", description="By popularity among all users.")
+    POPULAR_IN_CELL = choice("POPULAR_IN_CELL", "By popularity in the cell.")
+    POPULAR = choice("POPULAR", "By popularity among all users.")
 
 
 @strawberry.type(description="An item in a ranking.")
@@ -39,9 +38,9 @@ class Ranking:
 
 @strawberry.enum(description="What a cache's capacity counts.")
 class CapacityUnit(Enum):
-    ITEMS = enum_value("items", description="Items, whatever their size.")
-    BYTES = enum_value("bytes", description="Bytes, by each item's `size`.")
-    MEGABYTES = enum_value("megabytes", description="Millions of bytes, as an Int ends at 2 GB.")
+    ITEMS = choice("items", "Items, whatever their size.")
+    BYTES = choice("bytes", "Bytes, by each item's `size`.")
+    MEGABYTES = choice("megabytes", "Millions of bytes, as an Int ends at 2 GB.")
 
 
 @strawberry.type(description="An item that a cache should hold.")

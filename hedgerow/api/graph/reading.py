@@ -4,41 +4,40 @@ from enum import Enum
 from typing import Annotated
 
 import strawberry
-from strawberry import enum_value
 
 from hedgerow.api.graph.catalogue import Item
-from hedgerow.api.graph.scalars import about, described
+from hedgerow.api.graph.describing import about, choice, described, resolver
 from hedgerow.schema import results
 from hedgerow.services.bibliography import format_papers
 
 
 @strawberry.enum(description="What the tree of a reading list minimises.")
 class Objective(Enum):
-    RELEVANCE = enum_value(
-        "relevance", description="Link costs, plus how poorly each paper stands for its keyword."
+    RELEVANCE = choice(
+        "relevance", "Link costs, plus how poorly each paper stands for its keyword."
     )
-    CORRELATION = enum_value("correlation", description="Link costs alone.")
+    CORRELATION = choice("correlation", "Link costs alone.")
 
 
 @strawberry.enum(description="Why a paper is on the list.")
 class Role(Enum):
-    COVERING = enum_value("COVERING", description="It covers a keyword.")
-    BRIDGE = enum_value("BRIDGE", description="It joins other papers of the tree.")
-    PINNED = enum_value("PINNED", description="It was named in `include`.")
-    RELATED = enum_value("RELATED", description="It fills the list up to `size`.")
+    COVERING = choice("COVERING", "It covers a keyword.")
+    BRIDGE = choice("BRIDGE", "It joins other papers of the tree.")
+    PINNED = choice("PINNED", "It was named in `include`.")
+    RELATED = choice("RELATED", "It fills the list up to `size`.")
 
 
 @strawberry.enum(description="What joins two papers.")
 class LinkKind(Enum):
-    CITATION = enum_value("CITATION", description="The source cites the target.")
-    PREDICTED = enum_value("PREDICTED", description="They are related, but neither cites.")
+    CITATION = choice("CITATION", "The source cites the target.")
+    PREDICTED = choice("PREDICTED", "They are related, but neither cites.")
 
 
 @strawberry.enum(description="A format that reference managers or spreadsheets read.")
 class ExportFormat(Enum):
-    BIBTEX = enum_value("bibtex", description="BibTeX entries.")
-    RIS = enum_value("ris", description="RIS records.")
-    CSV = enum_value("csv", description="Comma-separated values with a header.")
+    BIBTEX = choice("bibtex", "BibTeX entries.")
+    RIS = choice("ris", "RIS records.")
+    CSV = choice("csv", "Comma-separated values with a header.")
 
 
 @strawberry.type(description="A paper on a reading list.")
@@ -75,7 +74,7 @@ class ReadingList:
     connected: bool = described("False if it took several trees to cover the keywords.")
     unmatched: list[UnmatchedKeyword] = described("The keywords that were left out.")
 
-    @strawberry.field(description="The papers as the text of a file.")
+    @resolver(str, "The papers as the text of a file.")
     @staticmethod
     def export(
         listing: strawberry.Parent[results.ReadingList],

@@ -7,8 +7,9 @@ import strawberry
 
 from hedgerow.api.context import Info
 from hedgerow.api.graph.catalogue import CatalogueItem, PageInfo
+from hedgerow.api.graph.describing import described, resolver
 from hedgerow.api.graph.inputs import After, First
-from hedgerow.api.graph.scalars import Long, described
+from hedgerow.api.graph.scalars import Long
 from hedgerow.schema import results
 
 
@@ -31,14 +32,14 @@ class User:
     id: str = described("The user's id.")
     cell: str | None = described("The declared cell, or else that of the latest event.")
 
-    @strawberry.field(description="How many events the user has.")
+    @resolver(int, "How many events the user has.")
     @staticmethod
     def interaction_count(user: strawberry.Parent[results.User]) -> int:
         return user.interactions
 
-    @strawberry.field(
-        graphql_type=InteractionPage,
-        description="The user's events, newest first. A token gets none on hidden items, "
+    @resolver(
+        InteractionPage,
+        "The user's events, newest first. A token gets none on hidden items, "
         "so its pages may be short.",
     )
     @staticmethod

@@ -1,4 +1,4 @@
-"""Scalars that GraphQL lacks, and shorthands for describing the schema."""
+"""Scalars that GraphQL lacks."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Any, NewType
@@ -14,16 +14,6 @@ JsonObject = NewType("JsonObject", dict[str, Any])
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _SMALLEST_MILLISECONDS = 1e11  # 1973 in milliseconds, but the year 5138 in seconds
-
-
-def described(description: str, **options: Any) -> Any:
-    """A field that holds a value."""
-    return strawberry.field(description=description, **options)
-
-
-def about(description: str) -> Any:
-    """An argument's description, for use in `Annotated`."""
-    return strawberry.argument(description=description)
 
 
 def _parse_time(value: object) -> datetime:
