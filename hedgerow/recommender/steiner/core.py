@@ -79,7 +79,7 @@ def cut_core(
     degree = np.zeros(count[0], np.int32)
     edge_count = select_edges(graph, cheapest, flooded, slack, edges, degree)
 
-    # A node is of use as a terminal or between two edges. Most of a moat's rim is neither.
+    # Keep a node if it is a terminal or lies between two edges. Most of a moat does neither.
     for node in groups.node:
         if row_of[node] != OUTSIDE and total_depth[row_of[node]] > slack:
             degree[row_of[node]] |= _IS_TERMINAL
@@ -102,6 +102,7 @@ def cut_core(
         for group in range(len(radius)):
             potential[node, group] = radius[group] - depth[row_of[original[node]], group]
 
+    # Copy the edges between kept nodes, in both directions, and then the terminals.
     target, edge = np.empty(arc_count, np.int32), np.empty(arc_count, np.int32)
     cost = np.empty(arc_count)
     kept = 0

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
 from hedgerow.schema.compiled import kernel
 from hedgerow.schema.errors import InputError
 
@@ -13,7 +13,10 @@ MIN_COST, MAX_COST = 1e-250, 1e250
 
 
 class Graph(NamedTuple):
-    """Every edge as two arcs. Those that leave node v are `range(first[v], end[v])`."""
+    """Every edge as two arcs. Those that leave node v are `range(first[v], end[v])`.
+
+    The ends are apart from the starts so that a core can drop arcs in place.
+    """
 
     first: Ints  # by node
     end: Ints  # by node
@@ -21,14 +24,16 @@ class Graph(NamedTuple):
     cost: Floats  # by arc
 
 
-def sorted_graph(costs: Any) -> Graph:
+def sorted_arrays(costs: Any) -> Arrays:
     """Check a matrix of costs, and list each node's arcs from the cheapest up."""
     matrix = _checked_matrix(costs)
     offsets = matrix.indptr.astype(np.int64)
     source = np.repeat(np.arange(matrix.shape[0]), np.diff(offsets))
     order = np.lexsort((matrix.data, source))
-    target = matrix.indices[order].astype(np.int32)
-    return Graph(offsets[:-1], offsets[1:], target, matrix.data[order])
+    target, cost = matrix.indices[order].astype(np.int32), matrix.data[order]
+    cheapest = np.full(matrix.shape[0], np.inf)
+    np.minimum.at(cheapest, source, cost)
+    return {"offsets": offsets, "target": target, "cost": cost, "cheapest": cheapest}
 
 
 def _checked_matrix(costs: Any) -> Any:

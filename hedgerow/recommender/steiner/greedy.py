@@ -7,6 +7,7 @@ import numpy as np
 from hedgerow.recommender.steiner.graph import Graph, components
 from hedgerow.recommender.steiner.groups import Groups
 from hedgerow.recommender.steiner.heap import ABSENT, Heap, pop, push
+from hedgerow.recommender.steiner.lean import int64
 from hedgerow.schema.arrays import Ints, Mask
 from hedgerow.schema.compiled import kernel
 
@@ -34,7 +35,7 @@ def attach_groups(
     for node in range(len(first)):
         distance[node] = toll[node] = np.inf
     distance[root] = 0
-    queued = push(heap, np.int64(0), np.int32(root), 0.0)
+    queued = push(heap, int64(0), root, 0.0)
     total, count, covered = 0.0, 0, 0
 
     for _ in range(len(offsets) - 1):
@@ -51,7 +52,7 @@ def attach_groups(
         while queued and heap.keys[0] < best:
             here, queued = pop(heap, queued)
             for arc in range(first[here], end[here]):
-                other, offer = target[arc], distance[here] + cost[arc]
+                other, offer = int64(target[arc]), distance[here] + cost[arc]
                 if offer < distance[other] and not blocked[other]:
                     distance[other], previous[other] = offer, here
                     queued = push(heap, queued, other, offer)
@@ -70,7 +71,7 @@ def attach_groups(
         covered |= 1 << attached
         while distance[nearest] > 0:
             distance[nearest] = 0
-            queued = push(heap, queued, np.int32(nearest), 0.0)
+            queued = push(heap, queued, nearest, 0.0)
             edges[count, 0], edges[count, 1] = previous[nearest], nearest
             nearest = previous[nearest]
             count += 1

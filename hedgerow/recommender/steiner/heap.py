@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hedgerow.recommender.steiner.lean import int64, lean_kernel
 from hedgerow.schema.arrays import Floats, Ints
-from hedgerow.schema.compiled import kernel
 
 ABSENT = -1
 
@@ -25,11 +25,11 @@ def empty_heap(capacity: int) -> Heap:
     )
 
 
-@kernel()
+@lean_kernel
 def push(heap: Heap, size: int, item: int, key: float) -> int:
     """Add an item, or lower its key."""
     keys, items, positions = heap
-    position = int(positions[item])
+    position = int64(positions[item])
     if position == ABSENT:
         position = size
         size += 1
@@ -44,11 +44,11 @@ def push(heap: Heap, size: int, item: int, key: float) -> int:
     return size
 
 
-@kernel()
+@lean_kernel
 def pop(heap: Heap, size: int) -> tuple[int, int]:
     """Remove the item with the least key; return it and the new size."""
     keys, items, positions = heap
-    least = items[0]
+    least = int64(items[0])
     size -= 1
     key, item = keys[size], items[size]
     position, child = 0, 1

@@ -11,6 +11,7 @@ import numpy as np
 
 from hedgerow.recommender.steiner.core import Core
 from hedgerow.recommender.steiner.heap import Heap, pop, push
+from hedgerow.recommender.steiner.lean import int64, lean_kernel
 from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.compiled import kernel
 
@@ -46,7 +47,7 @@ def probe_groups(
     return arc_count
 
 
-@kernel(inline="always")
+@lean_kernel
 def probe(
     core: Core, group: int, cap: float, heap: Heap, distance: Floats, crossed_by: Ints
 ) -> bool:
@@ -55,7 +56,7 @@ def probe(
     The group's own potentials must be zero.
     """
     (first, end, target, cost), groups, edge, _, alive, potential, _ = core
-    queued = 0
+    queued = int64(0)
     for terminal in range(groups.offsets[group], groups.offsets[group + 1]):
         node, offer = groups.node[terminal], groups.start_cost[terminal]
         if alive[node] and offer < distance[node]:
@@ -64,12 +65,12 @@ def probe(
                 bound += potential[node, rival]
             if bound < cap:
                 distance[node] = offer
-                queued = push(heap, queued, np.int32(node), offer)
+                queued = push(heap, queued, node, offer)
     started = queued > 0
     while queued:
         here, queued = pop(heap, queued)
         for arc in range(first[here], end[here]):
-            other = target[arc]
+            other = int64(target[arc])
             taken = rivals = 0.0
             for rival in range(potential.shape[1]):
                 taken += max(0.0, potential[other, rival] - potential[here, rival])
@@ -83,7 +84,7 @@ def probe(
     return started
 
 
-@kernel(inline="always")
+@lean_kernel
 def drop_uncrossed(core: Core, group: int, crossed_by: Ints) -> int:
     """A tree under the cap, walked from the group's terminal, crosses each of its edges."""
     (first, end, target, cost), edge = core.graph, core.edge

@@ -18,7 +18,7 @@ from hedgerow.recommender.steiner.core import Core, cut_core
 from hedgerow.recommender.steiner.graph import Graph
 from hedgerow.recommender.steiner.greedy import attach_groups, viable_root
 from hedgerow.recommender.steiner.groups import Groups
-from hedgerow.recommender.steiner.moats import GROWTH, Moats, grow_moats
+from hedgerow.recommender.steiner.moats import GROWTH, Flooded, Moats, grow_moats
 from hedgerow.recommender.steiner.probes import NO_TREE, probe_groups
 from hedgerow.recommender.steiner.tree import MARGIN, Sketch, SteinerTree, tidy
 from hedgerow.recommender.steiner.workspace import Workspace
@@ -26,13 +26,23 @@ from hedgerow.schema.arrays import Floats, Ints, Mask
 
 MAX_EXACT_GROUPS = 12
 
-P = dict(first=2000, factor=0.6, slack=0.3, rounds=2, greedy=1000, w=0.25, many=5_000_000)
+# Work is counted in steps, each about one arc examined.
+FIRST_BUDGET = 1500  # for growing the moats: about what calling the kernels costs
+BUDGET_SHARE = 0.5  # of all the work so far, for growing them before the next attempt
 WORK_PER_SLICE = 1_000_000  # between looks at the clock
+WORK_FOR_MANY_GROUPS = 5_000_000  # past MAX_EXACT_GROUPS, spent on a proof before giving up
+SUBSET_STEP = 0.25  # most steps of the subset programme only compare two sets
+
+# The cap stays this share of a mean radius below the sum of the radii, which rules out the
+# moats' rims, where most of their nodes are.
+SLACK = 0.25
+REGROWTH_ROUNDS = 2
+SMALL_CORE = 1000  # arcs; with fewer, the subset programme is quicker than more preparation
 
 
 @dataclass(frozen=True)
 class Search:
-    """What one call may use. Work is counted in steps, each about one arc examined."""
+    """What one call may use."""
 
     workspace: Workspace
     blocked: Mask
@@ -66,7 +76,7 @@ class _Bounds:
         self.to_beat = inf  # the best tree's cost, less the margin
         self.lower = 0.0
         self.work = 0.0
-        self.work_limit = inf if self.group_count <= MAX_EXACT_GROUPS else P["many"]
+        self.work_limit = inf if self.group_count <= MAX_EXACT_GROUPS else WORK_FOR_MANY_GROUPS
 
     @property
     def met(self) -> bool:
@@ -78,32 +88,13 @@ class _Bounds:
             root = self.groups.node.item(self.groups.start_cost.argmin())
             self.best, self.to_beat = Sketch(root, []), 0.0
             return
-        graph, cheapest, blocked = self.space.graph, self.space.cheapest, self.search.blocked
         moats, flooded = self.space.dry_moats(self.group_count)
-        share = 1 - P["slack"] / self.group_count
         while not self.met and not self._must_stop():
-            budget = max(P["first"], int(self.work * P["factor"]))
-            limit = self.to_beat / MARGIN / share
-            self.work += grow_moats(
-                graph,
-                cheapest,
-                blocked,
-                self.groups,
-                moats,
-                flooded,
-                self.space.heap,
-                budget,
-                limit,
-            )
-            radii = fsum(moats.radius.tolist())
-            cap = min(radii * share, self.to_beat)
-            core = cut_core(
-                graph, cheapest, self.groups, flooded, moats.radius, radii - cap, self.space.edges
-            )
+            core, cap = self._next_core(moats, flooded)
             if not self._attempt(core, moats, cap):
                 break
             # If there is no tree, the cap would rise for ever.
-            stuck = self.work > len(graph.cost) or inf in moats.horizon.tolist()
+            stuck = self.work > len(self.space.graph.cost) or inf in moats.horizon.tolist()
             if stuck and self.best is None and not self._greedy_on_graph():
                 return
         if self.best is None:
@@ -112,29 +103,41 @@ class _Bounds:
     def _must_stop(self) -> bool:
         return self.work > self.work_limit or self.search.out_of_time()
 
+    def _next_core(self, moats: Moats, flooded: Flooded) -> tuple[Core, float]:
+        """Grow the moats, no further than it takes to prove the best tree, and raise the cap."""
+        space, groups, blocked = self.space, self.groups, self.search.blocked
+        graph, cheapest = space.graph, space.cheapest
+        share = 1 - SLACK / self.group_count
+        limit = self.to_beat / MARGIN / share
+        budget = min(max(FIRST_BUDGET, int(self.work * BUDGET_SHARE)), WORK_PER_SLICE)
+        self.work += grow_moats(
+            graph, cheapest, blocked, groups, moats, flooded, space.heap, budget, limit
+        )
+        radii = fsum(moats.radius.tolist())
+        cap = min(radii * share, self.to_beat)
+        core = cut_core(graph, cheapest, groups, flooded, moats.radius, radii - cap, space.edges)
+        return core, cap
+
     def _attempt(self, core: Core, moats: Moats, cap: float) -> bool:
         """Find the best tree under the cap or prove that there is none; False if cut short."""
         order = moats.size.argsort(kind="stable")  # a small moat is the quickest to fail
-        radius = moats.radius
-        # At least one round regrows the moats. That also rids the potentials of rounding errors
-        # on the scale of the radii, which may be far larger than the optimum.
-        rounds_left = P["rounds"]
-        while rounds_left >= 0:
-            radius = radius * GROWTH
-            arc_count = self._probe(core, order, radius, rounds_left > 0, cap)
-            if arc_count is None:
-                return False
+        radius = moats.radius * GROWTH
+        # The first round always regrows the moats. That also rids the potentials of rounding
+        # errors on the scale of the radii, which may be far larger than the optimum.
+        regrow, rounds = True, 0
+        while (arc_count := self._probe(core, order, radius, regrow, cap)) is not None:
             if arc_count == NO_TREE:
                 self.lower = max(self.lower, cap)
                 return True
-            if rounds_left and arc_count < P["greedy"]:
-                rounds_left = 1
-            elif rounds_left:
+            if not regrow:
+                return self._search_subsets(core, cap)
+            if arc_count > SMALL_CORE:
                 root = int(np.where(core.alive, core.potential.sum(axis=1), inf).argmin())
                 self._greedy(core.graph, ~core.alive, core.groups, root, core.original)
                 cap = min(cap, self.to_beat)
-            rounds_left -= 1
-        return self._search_subsets(core, cap)
+            radius, rounds = radius * GROWTH, rounds + 1
+            regrow = rounds < REGROWTH_ROUNDS and arc_count > SMALL_CORE
+        return False
 
     def _probe(
         self, core: Core, order: Ints, radius: Floats, regrow: bool, cap: float
@@ -156,7 +159,7 @@ class _Bounds:
         while True:
             had_room = subsets.advance(core, table, WORK_PER_SLICE)
             cap, bound, work = subsets.progress(table)
-            self.work = work_before + work * P["w"]
+            self.work = work_before + work * SUBSET_STEP
             if bound >= cap or self._must_stop():
                 break
             if not had_room:

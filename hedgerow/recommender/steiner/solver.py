@@ -9,10 +9,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from hedgerow.recommender.steiner.graph import Graph, components, sorted_graph
+from hedgerow.recommender.steiner.graph import Graph, components, sorted_arrays
 from hedgerow.recommender.steiner.groups import pack_groups
 from hedgerow.recommender.steiner.improve import improve
-from hedgerow.recommender.steiner.search import Search
+from hedgerow.recommender.steiner.search import MAX_EXACT_GROUPS, Search
 from hedgerow.recommender.steiner.tree import SteinerTree
 from hedgerow.recommender.steiner.workspace import Workspace
 from hedgerow.schema.arrays import Arrays, Ints, Mask
@@ -29,24 +29,23 @@ class SteinerSolver:
     """
 
     def __init__(self, costs: Any) -> None:
-        graph = sorted_graph(costs)
-        cheapest = np.full(len(graph.first), inf)
-        linked = graph.end > graph.first
-        cheapest[linked] = graph.cost[graph.first[linked]]
-        self._adopt({**graph._asdict(), "cheapest": cheapest})
+        self._adopt(sorted_arrays(costs))
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
+        """A solver from what `to_arrays` gave, with no checking, sorting or copying."""
         solver = cls.__new__(cls)
         solver._adopt(arrays)
         return solver
 
     def to_arrays(self) -> Arrays:
-        return {**self._graph._asdict(), "cheapest": self._cheapest}
+        return dict(self._arrays)
 
     def _adopt(self, arrays: Arrays) -> None:
-        self._graph = Graph(*(_for_kernels(arrays[name]) for name in Graph._fields))
-        self._cheapest = _for_kernels(arrays["cheapest"])
+        self._arrays = arrays = {name: _for_kernels(array) for name, array in arrays.items()}
+        offsets = arrays["offsets"]
+        self._graph = Graph(offsets[:-1], offsets[1:], arrays["target"], arrays["cost"])
+        self._cheapest = arrays["cheapest"]
         self._nothing_blocked = np.zeros(len(self._cheapest), np.bool_)
         self._idle: list[Workspace] = []
 
@@ -67,7 +66,7 @@ class SteinerSolver:
         """
         if deadline is not None and isnan(deadline):
             raise InputError("The deadline is not a number.", "Give seconds from now, or None.")
-        stop_at = inf if deadline is None else time.monotonic() + deadline
+        now, seconds = time.monotonic(), inf if deadline is None else deadline
         packed = pack_groups(groups, start_costs, len(self._cheapest))
         mask = self._checked_mask(blocked)
         if blocked is not None:
@@ -76,10 +75,11 @@ class SteinerSolver:
             workspace = self._idle.pop()  # atomic, so the pool needs no lock
         except IndexError:
             workspace = Workspace(self._graph, self._cheapest)
-        search = Search(workspace, mask, stop_at, memory_limit)
-        tree = search.best_tree(packed)
+        # With many groups a proof is unlikely, so half of the time is kept for improving the tree.
+        for_proof = seconds if len(groups) <= MAX_EXACT_GROUPS else seconds / 2
+        tree = Search(workspace, mask, now + for_proof, memory_limit).best_tree(packed)
         if tree and not tree.optimal:
-            tree = improve(tree, packed, search)
+            tree = improve(tree, packed, Search(workspace, mask, now + seconds, memory_limit))
         self._idle.append(workspace)  # not after an exception, which may leave it half used
         return tree
 
@@ -107,8 +107,7 @@ class SteinerSolver:
 
         one_edge = SteinerSolver.from_arrays(
             {
-                "first": np.array([0, 1]),
-                "end": np.array([1, 2]),
+                "offsets": np.array([0, 1, 2]),
                 "target": np.array([1, 0], np.int32),
                 "cost": np.ones(2),
                 "cheapest": np.ones(2),

@@ -8,14 +8,13 @@ splits into at most three parts with no more than half of the groups each, so no
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy import int64
 from numpy.typing import NDArray
 
 from hedgerow.recommender.steiner.core import Core
 from hedgerow.recommender.steiner.heap import ABSENT, Heap, empty_heap, pop, push
+from hedgerow.recommender.steiner.lean import int64, lean_kernel
 from hedgerow.recommender.steiner.tree import MARGIN, Sketch
 from hedgerow.schema.arrays import Floats, Ints
-from hedgerow.schema.compiled import kernel
 
 NONE = -1
 
@@ -37,7 +36,7 @@ STATUS = np.dtype(
     [
         ("cap", np.float64),  # only cheaper trees are of interest; falls as trees are found
         ("states", np.int64),
-        ("hashed", np.int64),
+        ("hashed", np.int64),  # how many of the states are in the buckets
         ("queued", np.int64),
         ("work", np.int64),
         ("part1", np.int64),  # the states that make up the best tree, or NONE
@@ -108,7 +107,7 @@ def best_sketch(table: Table, core: Core) -> Sketch | None:
     return sketch
 
 
-@kernel()
+@lean_kernel
 def estimate(potential: Floats, reach: Floats, node: int, covered: int) -> float:
     """A lower bound on the cost of joining a node to the groups not yet covered.
 
@@ -123,12 +122,13 @@ def estimate(potential: Floats, reach: Floats, node: int, covered: int) -> float
     return total + bonus
 
 
-@kernel()
+@lean_kernel
 def bucket_of(buckets: Ints, node: int, covered: int) -> int:
+    """Multiplicative hashing; the product wraps around."""
     return ((node << 30 | covered) * 0x1E3779B97F4A7C15 >> 33) & (len(buckets) - 1)
 
 
-@kernel()
+@lean_kernel
 def find(states: NDArray[Any], buckets: Ints, node: int, covered: int) -> int:
     index: int = buckets[bucket_of(buckets, node, covered)]
     while index != NONE and (states[index].node != node or states[index].covered != covered):
@@ -136,7 +136,7 @@ def find(states: NDArray[Any], buckets: Ints, node: int, covered: int) -> int:
     return index
 
 
-@kernel()
+@lean_kernel
 def offer(
     table: Table, node: int, covered: int, cost: float, bound: float, parent: int, partner: int
 ) -> None:
@@ -154,7 +154,7 @@ def offer(
     status.queued = push(table.heap, status.queued, index, bound)
 
 
-@kernel()
+@lean_kernel
 def count_bits(bits: int) -> int:
     count = 0
     while bits:
@@ -163,7 +163,7 @@ def count_bits(bits: int) -> int:
     return count
 
 
-@kernel()
+@lean_kernel
 def advance(core: Core, table: Table, budget: int) -> bool:
     """Settle states until none is under the cap or the work passes `budget`.
 
@@ -200,7 +200,7 @@ def advance(core: Core, table: Table, budget: int) -> bool:
     return True
 
 
-@kernel(inline="always")
+@lean_kernel
 def seed(core: Core, table: Table) -> None:
     """Start a state at each terminal."""
     offsets, nodes, start_cost = core.groups
@@ -213,7 +213,7 @@ def seed(core: Core, table: Table) -> None:
                     offer(table, node, 1 << group, paid, bound, int64(NONE), int64(NONE))
 
 
-@kernel(inline="always")
+@lean_kernel
 def merge(core: Core, table: Table, index: int) -> None:
     """Join a state to each settled one at its node. Past half of the groups, look for the rest."""
     status, states, buckets = table.status[0], table.states, table.buckets

@@ -35,6 +35,7 @@ class Workspace:
             radius=np.zeros(group_count),
             horizon=np.full(group_count, self._first_radius),
             effort=np.zeros(group_count),
+            overlap=np.zeros(group_count, np.int64),
             size=np.zeros(group_count, np.int64),
             members=self._members,
         )
