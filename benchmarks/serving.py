@@ -17,6 +17,7 @@ import tempfile
 import time
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import neo4j
 import numpy as np
@@ -28,7 +29,9 @@ from strawberry.extensions import ParserCache, ValidationCache
 
 from benchmarks.common import data_folder, print_table
 from hedgerow import Hedgerow
+from hedgerow.api.app import create_app
 from hedgerow.cypher.local.server import LocalServer
+from hedgerow.services.service import Service
 from hedgerow.settings import Settings
 
 QUERY = "query($user: String!) { recommend(user: $user, first: 10) { items { id title score } } }"
@@ -96,6 +99,14 @@ def constant_resolver():
         return answer
 
     return strawberry_app(recommend)
+
+
+def hedgerow_with_constant_resolver():
+    settings = Settings.from_environment()
+    answer = Service(settings).answers().recommend()
+    answers = SimpleNamespace(recommend=lambda user, **options: answer)
+    unchanging = SimpleNamespace(answers=lambda: answers)
+    return create_app(settings, unchanging)
 
 
 @contextmanager
@@ -175,16 +186,17 @@ def compare(settings, seconds):
     with_variables = [{"query": QUERY, "variables": {"user": user}} for user in users]
     with_literals = [{"query": LITERAL_QUERY % user} for user in users]
 
-    def rival(factory):
+    def under_uvicorn(factory):
         options = ["--log-level", "warning", "--factory"]
         return ["uvicorn", *options, f"benchmarks.serving:{factory.__name__}"], with_variables
 
     contenders = {
-        "The usual build": rival(usual_build),
-        "The usual build, leaving seen items in": rival(usual_build_with_seen_items),
+        "The usual build": under_uvicorn(usual_build),
+        "The usual build, leaving seen items in": under_uvicorn(usual_build_with_seen_items),
         "Hedgerow": (["hedgerow", "serve"], with_variables),
         "Hedgerow, with ids in the query's text": (["hedgerow", "serve"], with_literals),
-        "Strawberry with a constant resolver": rival(constant_resolver),
+        "Strawberry with a constant resolver": under_uvicorn(constant_resolver),
+        "Hedgerow with a constant resolver": under_uvicorn(hedgerow_with_constant_resolver),
     }
     server, usual = LocalServer(settings), None
     for name, (command, payloads) in contenders.items():
@@ -203,7 +215,7 @@ def main():
         if not (server := LocalServer(settings)).process():
             stack.callback(server.stop)
         header = ("Server", "Requests/s", "Against usual", "p50 ms", "p99 ms", "CPU ms/request")
-        print_table(header, compare(settings, seconds))
+        print_table(header, list(compare(settings, seconds)))
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ from hedgerow.api.app import create_app
 from hedgerow.api.limits import MAX_SECONDS
 from hedgerow.api.logs import configure_logs
 from hedgerow.api.metrics import SHARED_FOLDER
+from hedgerow.api.protocol import BoundedProtocol
 from hedgerow.schema.errors import HedgerowError, InputError
 from hedgerow.schema.requests import check_range
 from hedgerow.services.service import Service, prepare
@@ -36,6 +37,7 @@ log = logging.getLogger("hedgerow.api")
 _SAFE_SECRET_LENGTH = 32
 _ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://[^/*\sA-Z]+")
 _UVICORN: dict[str, Any] = {
+    "http": BoundedProtocol,
     "ws": "none",
     "lifespan": "off",
     "log_config": None,

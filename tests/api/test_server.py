@@ -10,10 +10,12 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from hedgerow import Hedgerow
+from hedgerow.api.limits import MAX_BODY_BYTES
 from hedgerow.api.logs import JsonFormatter
 from hedgerow.api.server import serve
 from hedgerow.schema.errors import InputError
 from hedgerow.services.service import Service
+from hedgerow.settings import Settings
 from tests.api.support import KEY, Api, Server, has_ended, local_client
 from tests.support import eventually
 
@@ -66,7 +68,7 @@ def test_metrics_count_requests_and_show_the_model_age(api):
 def test_an_edge_node_reads_but_takes_no_writes(api, keyless, tmp_path):
     with Hedgerow(keyless) as hedgerow:
         hedgerow.export(tmp_path / "snapshot")
-    alone = type(keyless)(tmp_path / "edge")
+    alone = Settings(tmp_path / "edge")
     with (
         Service(alone, tmp_path / "snapshot") as service,
         local_client(alone, service, edge=True) as http,
@@ -108,6 +110,15 @@ def test_a_stopping_server_finishes_the_request_in_hand(keyed, tmp_path):
         assert server.process.wait(60) == 0
     assert [line["message"] for line in server.logged()] == ["ready", "request failed", "stopped"]
     assert "guess" not in server.log.read_text()
+
+
+@pytest.mark.long
+def test_endless_headers_are_refused(keyed, tmp_path):
+    with Server(keyed, tmp_path / "log") as server:
+        with socket.create_connection(("127.0.0.1", urlsplit(server.url).port)) as connection:
+            connection.sendall(b"GET / HTTP/1.1\r\nCookie: ".ljust(MAX_BODY_BYTES + 1, b"x"))
+            assert b"The headers have more than" in connection.makefile("rb").read()
+        assert server.api.data(RECOMMEND)
 
 
 def refuses(address):
