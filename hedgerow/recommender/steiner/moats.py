@@ -46,7 +46,7 @@ class Moats(NamedTuple):
 class Flooded(NamedTuple):
     """The nodes in any moat. Each has a row, so that the work stays in a small block of memory."""
 
-    count: Ints  # one number: the rows in use
+    used: Ints  # one number: how many rows are in use
     row: Ints  # by node, or OUTSIDE
     node: Ints  # by row
     depth: Floats  # [row, group]
@@ -193,8 +193,8 @@ def count_overlap(moats: Moats, flooded: Flooded, group: int, old_size: int) -> 
 
 @lean_kernel
 def add_row(flooded: Flooded, node: int) -> int:
-    row: int = flooded.count[0]
-    flooded.count[0] += 1
+    row: int = flooded.used[0]
+    flooded.used[0] += 1
     flooded.row[node], flooded.node[row], flooded.total_depth[row] = row, node, 0
     for group in range(flooded.depth.shape[1]):
         flooded.depth[row, group] = 0

@@ -22,15 +22,15 @@ class Workspace:
         self.edges = np.empty((len(graph.cost) // 2, 2), np.int64)
         self._members = np.empty((MAX_GROUPS, node_count), np.int32)
         self._depth = np.empty(MAX_GROUPS * node_count)
-        self._count = np.zeros(1, np.int64)
+        self._used = np.zeros(1, np.int64)
         self._row = np.full(node_count, OUTSIDE, np.int32)
         self._node = np.empty(node_count, np.int32)
         self._total_depth = np.empty(node_count)
 
     def dry_moats(self, group_count: int) -> tuple[Moats, Flooded]:
         """Undo the last search, in time proportional to what it flooded."""
-        self._row[self._node[: self._count[0]]] = OUTSIDE
-        self._count[0] = 0
+        self._row[self._node[: self._used[0]]] = OUTSIDE
+        self._used[0] = 0
         moats = Moats(
             radius=np.zeros(group_count),
             horizon=np.full(group_count, self._first_radius),
@@ -40,4 +40,4 @@ class Workspace:
             members=self._members,
         )
         depth = self._depth[: len(self._row) * group_count].reshape(-1, group_count)
-        return moats, Flooded(self._count, self._row, self._node, depth, self._total_depth)
+        return moats, Flooded(self._used, self._row, self._node, depth, self._total_depth)

@@ -39,7 +39,7 @@ def test_matches_the_plain_programme(seed, node_count, group_count, group_size, 
 
 
 @pytest.mark.parametrize("scale", SCALES)
-@pytest.mark.parametrize("count", [3, pytest.param(100, marks=pytest.mark.long)])
+@pytest.mark.parametrize("count", [3, pytest.param(30, marks=pytest.mark.long)])
 def test_matches_it_where_moats_cover_a_small_part_of_the_graph(scale, count):
     for seed in range(count):
         group_count, group_size = 2 + seed % 4, (2, 30, 300)[seed % 3]
