@@ -29,7 +29,7 @@ def splits(corpus):
 
 
 def classic_pairs(content, graph, judged, count):
-    """The `count` best unlinked pairs with a common neighbour, by each classic score."""
+    """The `count` unlinked pairs with a common neighbour that each classic score puts first."""
     weights, ones = graph.links, graph.links.sign()
     best = {}
     for rows in np.array_split(np.flatnonzero(judged), -(-judged.sum() // BLOCK)):
@@ -50,7 +50,9 @@ def classic_pairs(content, graph, judged, count):
             block = np.stack([score, graph.pair_keys(rows[place], other)])
             both = np.hstack([best[name], block]) if name in best else block
             best[name] = both[:, np.argpartition(-both[0], count)[:count]]
-    return {name: found[1].astype(np.int64) for name, found in best.items()}
+    return [
+        keys[np.argsort(-score, kind="stable")].astype(np.int64) for score, keys in best.values()
+    ]
 
 
 def measure(name, corpus):
@@ -64,14 +66,16 @@ def measure(name, corpus):
         ours = np.flatnonzero(links.predicted & (judged[links.source] | judged[links.target]))
         ours = ours[np.argsort(-links.score[ours], kind="stable")][: len(hidden)]
         found = [graph.pair_keys(links.source[ours], links.target[ours])]
-        found += classic_pairs(content, graph, judged, len(hidden)).values()
-        precisions = [f"{np.isin(pairs, hidden).sum() / len(hidden):.3f}" for pairs in found]
-        yield [name, split, f"{len(hidden):,}", f"{len(ours):,}", *precisions]
+        found += classic_pairs(content, graph, judged, len(hidden))
+        # The budget may stop the default short of the number hidden. What it lacks counts as wrong.
+        for count in sorted({len(hidden), len(ours)}, reverse=True):
+            precisions = [f"{np.isin(pairs[:count], hidden).sum() / count:.3f}" for pairs in found]
+            yield [name, split, f"{len(hidden):,}", f"{count:,}", *precisions]
 
 
 def main():
     print_table(
-        ["Data", "Hidden", "Number", "Offered", "Default", "WCN", "KTA", "Resource allocation"],
+        ["Data", "Hidden", "Number", "Judged", "Default", "WCN", "KTA", "Resource allocation"],
         (row for name in ("Hep-Th", "vispub") for row in measure(name, read_corpus(name))),
     )
 

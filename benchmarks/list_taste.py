@@ -13,6 +13,7 @@ from hedgerow.recommender.training import train
 from hedgerow.schema.events import Events
 
 READERS = 500
+SHORT_TRAINING = {"dimensions": 64, "steps": 20}
 HELD_OUT = 0.2
 KEYWORDS = 3
 MIN_MATCHES = 20  # leaves out private tags, which would give the paper away
@@ -27,9 +28,8 @@ def main():
     paper = saved["item"].replace_strict(corpus.papers["id"], range(len(library))).to_numpy()
     random = np.random.default_rng(0)
     held = random.random(len(paper)) < HELD_OUT
-    model = train(
-        Events.from_pairs(reader[~held], paper[~held], reader.max() + 1, len(library))
-    ).model
+    events = Events.from_pairs(reader[~held], paper[~held], reader.max() + 1, len(library))
+    model = train(events, options=SHORT_TRAINING).model
 
     results = []
     for user in random.permutation(np.unique(reader[held])):
