@@ -10,14 +10,13 @@ const MAX_ROWS = 200;
 
 const CELLS = `query Cells { cells(first: 1000) { items { id users } } }`;
 
+// A query's cost counts each field once for each unit of capacity, so this one asks for few.
 const PLAN = `
   query Plan($cell: String!, $capacity: Int!, $unit: CapacityUnit!) {
     cachePlan(cell: $cell, capacity: $capacity, unit: $unit) {
-      cell
       knownCell
       expectedHitRatio
-      modelVersion
-      items { id title url size share }
+      items { id title size share }
     }
   }`;
 
@@ -35,7 +34,7 @@ export function cacheView(section) {
         return message("There are no cells", "Load users or interactions that have a cell column.");
       }
       const { cachePlan } = await ask(PLAN, { cell, capacity: Number(capacity), unit });
-      return answer(cachePlan);
+      return answer(cell, cachePlan);
     });
 }
 
@@ -45,14 +44,14 @@ function offerCells(select, cells, wanted) {
   select.replaceChildren(...options);
 }
 
-function answer({ cell, knownCell, expectedHitRatio, modelVersion, items }) {
+function answer(cell, { knownCell, expectedHitRatio, items }) {
   if (!items.length) {
     return message("Nothing fits", "Raise the capacity. To count megabytes, items need a size.");
   }
   const bytes = items.reduce((sum, item) => sum + (item.size ?? 0), 0);
   return sheet(
     `Cache plan for cell ${cell}`,
-    `What to hold, the most valuable first · Model version ${modelVersion}`,
+    "What to hold, the most valuable first",
     !knownCell && notice("No user or event names this cell, so the plan follows overall demand."),
     figures({
       "Expected hit ratio": percent(expectedHitRatio),

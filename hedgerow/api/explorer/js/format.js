@@ -8,7 +8,8 @@ export const number = (value) => value.toLocaleString(LOCALE);
 
 export const count = (value, noun) => `${number(value)} ${noun}${value === 1 ? "" : "s"}`;
 
-export const decimal = (value) => value.toLocaleString(LOCALE, { maximumSignificantDigits: 3 });
+export const decimal = (value) =>
+  value.toLocaleString(LOCALE, { minimumSignificantDigits: 3, maximumSignificantDigits: 3 });
 
 export const percent = (share, digits = 1) => `${(share * 100).toFixed(digits)}%`;
 

@@ -103,7 +103,7 @@ function pagedList(firstPage, pageAfter) {
 
 function row(item, bestScore) {
   const reasons = item.because.map((reason, index) => [
-    index > 0 && ", ",
+    index > 0 && " · ",
     html("cite", {}, titleOf(reason)),
   ]);
   return html(
@@ -123,7 +123,12 @@ function row(item, bestScore) {
 
 function historyCard({ cell, interactionCount, interactions }) {
   const entry = ({ item, value }) =>
-    html("li", {}, itemTitle(item), value !== null && html("span", { class: "quiet" }, `★ ${value}`));
+    html(
+      "li",
+      {},
+      itemTitle(item),
+      value !== null && html("span", { class: "quiet" }, `★ ${value}`),
+    );
   return card(
     "Latest in the history",
     html("p", { class: "quiet" }, dotted(count(interactionCount, "event"), cell && `cell ${cell}`)),

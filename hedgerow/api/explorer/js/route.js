@@ -21,7 +21,11 @@ export function addTo(name, value) {
 }
 
 export function removeFrom(name, value) {
-  navigate({ [name]: currentRoute().params.getAll(name).filter((other) => other !== value) });
+  navigate({
+    [name]: currentRoute()
+      .params.getAll(name)
+      .filter((other) => other !== value),
+  });
 }
 
 /** Makes each named field of a form write its parameter. */

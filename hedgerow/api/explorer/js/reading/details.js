@@ -4,11 +4,12 @@ import { authorLine, count, decimal, dotted, shortName, titleOf } from "../forma
 import { addTo, currentRoute, navigate, removeFrom } from "../route.js";
 import { button, externalLink, html } from "../ui/dom.js";
 import { bar, tags } from "../ui/widgets.js";
+import { ends, linksOf } from "./links.js";
 import { LINK_KINDS, linkMark, paperMark, ROLES } from "./marks.js";
 
 export function details(list, selection, select) {
   if (!selection.length) return html("div", {}, aboutList(list, select));
-  const link = list.links.find((l) => selection.includes(l.source) && selection.includes(l.target));
+  const link = list.links.find((each) => ends(each).every((paper) => selection.includes(paper)));
   return html(
     "div",
     {},
@@ -36,7 +37,10 @@ function aboutList({ papers, links, cost, optimal, lowerBound }, select) {
     ),
     html("p", { class: "quiet" }, "Select a paper for its abstract, or a link for its reason."),
     [...keywords].map((keyword) =>
-      group(`Covers “${keyword}”`, inTree.filter((paper) => paper.covers.includes(keyword))),
+      group(
+        `Covers “${keyword}”`,
+        inTree.filter((paper) => paper.covers.includes(keyword)),
+      ),
     ),
     bridges.length > 0 && group("Bridges between them", bridges),
   ];
@@ -44,9 +48,14 @@ function aboutList({ papers, links, cost, optimal, lowerBound }, select) {
 
 function aboutPaper(paper, links, select) {
   const { name, meaning } = ROLES[paper.role];
-  const own = links.filter((link) => link.source === paper || link.target === paper);
+  const own = linksOf(paper, links);
   return [
-    html("p", { class: "kicker", title: meaning }, paperMark({ role: paper.role }), `${name} paper`),
+    html(
+      "p",
+      { class: "kicker", title: meaning },
+      paperMark({ role: paper.role }),
+      `${name} paper`,
+    ),
     html("h3", {}, titleOf(paper)),
     html("p", {}, authorLine(paper, 12)),
     html("p", { class: "quiet" }, dotted(paper.year, count(paper.citations, "citation"), paper.id)),
@@ -62,7 +71,8 @@ function aboutPaper(paper, links, select) {
 function paperActions({ id, url, doi }) {
   const { params } = currentRoute();
   const otherPins = params.getAll("pin").filter((other) => other !== id);
-  const drop = () => navigate({ drop: [...params.getAll("drop"), id], pin: otherPins, select: null });
+  const drop = () =>
+    navigate({ drop: [...params.getAll("drop"), id], pin: otherPins, select: null });
   return html(
     "div",
     { class: "actions" },
@@ -81,7 +91,11 @@ function aboutLink(link, select) {
   const shared = (texts) => (texts.length ? tags(texts) : html("p", { class: "quiet" }, "None"));
   return [
     html("p", { class: "kicker" }, linkMark(link), LINK_KINDS[link.kind]),
-    html("h3", {}, `${shortName(source)} ${cites ? "cites" : "is related to"} ${shortName(target)}`),
+    html(
+      "h3",
+      {},
+      `${shortName(source)} ${cites ? "cites" : "is related to"} ${shortName(target)}`,
+    ),
     html(
       "p",
       {},

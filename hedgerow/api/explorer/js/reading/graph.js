@@ -4,6 +4,7 @@ import { shortName, titleOf } from "../format.js";
 import { button, html, svg } from "../ui/dom.js";
 import { curve } from "./geometry.js";
 import { arrange } from "./layout.js";
+import { ends, mainLinks } from "./links.js";
 import { LINK_KINDS, paperMark } from "./marks.js";
 import { timeline } from "./timeline.js";
 
@@ -12,11 +13,12 @@ const ROOMY = { width: 140, height: 88, mark: 38, titled: true };
 const COMPACT = { width: 112, height: 54, mark: 30, titled: false };
 const SMALLEST_MARK = 21;
 const AXIS_HEIGHT = 36;
-const YEAR_WIDTH = 34;
+const YEAR_WIDTH = 38;
 
 export function paperGraph(list, { select, preview }) {
   const element = html("div", { class: "graph", role: "group", "aria-label": "Papers by year" });
   const shapes = new Map(); // the element of each paper and each link
+  const main = mainLinks(list);
   let highlighted = [];
   let drawnWidth = 0;
 
@@ -31,25 +33,27 @@ export function paperGraph(list, { select, preview }) {
     if (!width || width === drawnWidth) return;
     drawnWidth = width;
     element.replaceChildren(); // so that its height is the room on offer
-    const { box, bands, nodeOf, height } = plan(list, width, element.clientHeight - AXIS_HEIGHT);
+    const room = element.clientHeight - AXIS_HEIGHT;
+    const { box, bands, nodeOf, height } = plan(list.papers, [...main], width, room);
     const mostCited = Math.max(1, ...list.papers.map((paper) => paper.citations));
 
     for (const link of list.links) {
       const path = curve(nodeOf.get(link.source), nodeOf.get(link.target), box);
       shapes.set(link, linkShape(link, path, selects(link.source, link.target)));
+      shapes.get(link).classList.toggle("minor", !main.has(link));
     }
     for (const paper of list.papers) {
       const fame = Math.sqrt(paper.citations / mostCited);
       shapes.set(paper, paperShape(paper, nodeOf.get(paper), box, fame, selects(paper)));
     }
+    const weakestFirst = list.links.map((link) => shapes.get(link)).reverse();
     const onclick = ({ target }) => target.closest(".node, .link") || select();
     element.append(
       html(
         "div",
         { class: "canvas", style: px({ height: height + AXIS_HEIGHT }), onclick },
-        bands.map(band),
-        // The most important links come first in the list, and must be painted last.
-        svg("svg", { "aria-hidden": "true" }, list.links.toReversed().map((l) => shapes.get(l))),
+        yearBands(bands),
+        svg("svg", { "aria-hidden": "true" }, weakestFirst),
         list.papers.map((paper) => shapes.get(paper)),
       ),
     );
@@ -59,7 +63,6 @@ export function paperGraph(list, { select, preview }) {
   /** Brings out the papers, and the links that touch all of them, with those links' ends. */
   function highlight(papers) {
     highlighted = papers;
-    const ends = (link) => [link.source, link.target];
     const links = list.links.filter((link) => papers.every((paper) => ends(link).includes(paper)));
     const near = new Set([...papers, ...links, ...links.flatMap(ends)]);
     for (const [subject, shape] of shapes) {
@@ -74,25 +77,30 @@ export function paperGraph(list, { select, preview }) {
   return { element, highlight };
 }
 
-function plan({ papers, links }, width, minHeight) {
+function plan(papers, links, width, minHeight) {
   const box = width >= 520 && papers.length <= width / 36 ? ROOMY : COMPACT;
   const { bands, xOf } = timeline(papers, width, box.width / 2 + 8);
   const nodeOf = new Map(papers.map((paper) => [paper, { x: xOf.get(paper), y: 0 }]));
-  // Links are sorted by importance. Beyond two a paper, they cost time and add no clarity.
-  const edges = links.slice(0, 2 * papers.length).map((link) => ({
+  const edges = links.map((link) => ({
     from: nodeOf.get(link.source),
     to: nodeOf.get(link.target),
-    importance: link.inTree ? 1 : 0.2,
+    importance: link.inTree ? 1 : 0.3,
   }));
   const height = arrange([...nodeOf.values()], edges, box, minHeight);
   for (const node of nodeOf.values()) node.y += AXIS_HEIGHT;
   return { box, bands, nodeOf, height };
 }
 
-function band({ year, left, right }) {
-  const width = right - left;
-  const label = width >= YEAR_WIDTH && html("span", {}, year ?? "n.d.");
-  return html("div", { class: "band", style: px({ left, width }) }, label);
+/** A year is left unnamed where it would run into the one before. */
+function yearBands(bands) {
+  let lastNamed = -Infinity;
+  return bands.map(({ year, left, right }) => {
+    const middle = (left + right) / 2;
+    const fits = middle - lastNamed >= YEAR_WIDTH;
+    if (fits) lastNamed = middle;
+    const style = px({ left, width: right - left });
+    return html("div", { class: "band", style }, fits && html("span", {}, year ?? "n.d."));
+  });
 }
 
 function linkShape(link, [start, ...rest], listeners) {
@@ -100,7 +108,11 @@ function linkShape(link, [start, ...rest], listeners) {
   return svg(
     "g",
     { class: link.inTree ? "link in-tree" : "link", "data-kind": link.kind, ...listeners },
-    svg("title", {}, `${LINK_KINDS[link.kind]}: ${shortName(link.source)} – ${shortName(link.target)}`),
+    svg(
+      "title",
+      {},
+      `${LINK_KINDS[link.kind]}: ${shortName(link.source)} – ${shortName(link.target)}`,
+    ),
     svg("path", { class: "reach", d }),
     svg("path", { class: "line", d }),
   );

@@ -5,9 +5,11 @@
 
 import { covers, cross, curve, overlap, pointOn } from "./geometry.js";
 
-const MOVES = 5000;
+const MAX_MOVES = 6000;
+const EFFORT = 100_000; // moves times nodes, since a move's work grows with the nodes
+const HEAT = 12; // at the start, a move that costs this much is still often taken
 const SLACK = 1.2; // times the least height, so that nodes can pass each other
-const COST = { rise: 0.7, crowding: 3, crossing: 3, coveredPoint: 2.5 };
+const COST = { rise: 1.2, crowding: 3, crossing: 3, coveredPoint: 2.5 };
 const SAMPLES = [0.15, 0.25, 0.35, 0.45, 0.55, 0.65, 0.75, 0.85, 0.93];
 
 /**
@@ -43,8 +45,9 @@ function anneal(nodes, edges, box, range) {
   const blocker = (node) => nodes.find((other) => other !== node && overlap(node, other, box));
   const costOf = (moved) => moved.reduce((sum, node) => sum + cost(node, nodes, edges, box), 0);
 
-  for (let move = 0; move < MOVES; move++) {
-    const temperature = 3 * (1 - move / MOVES) ** 2;
+  const moves = Math.min(MAX_MOVES, EFFORT / nodes.length);
+  for (let move = 0; move < moves; move++) {
+    const temperature = HEAT * (1 - move / moves) ** 3;
     const node = nodes[move % nodes.length];
     const y = Math.floor(random() * range);
 

@@ -29,6 +29,10 @@ export function paperList(papers, { select, preview }) {
       rows[index].ariaCurrent = String(selection.includes(paper));
       rows[index].tabIndex = paper === tabStop ? 0 : -1;
     });
+    // Only where the list scrolls by itself. Elsewhere the whole page would jump.
+    if (element.scrollHeight > element.clientHeight) {
+      rows[papers.indexOf(selection[0])]?.scrollIntoView({ block: "nearest" });
+    }
   }
 
   const items = rows.map((row) => html("li", {}, row));
@@ -43,7 +47,7 @@ function summary(paper) {
       "span",
       { class: "lines" },
       html("span", { class: "title" }, titleOf(paper)),
-      html("span", { class: "quiet" }, dotted(authorLine(paper, 2), paper.year)),
+      html("span", { class: "quiet" }, dotted(paper.year, authorLine(paper, 3))),
       html("span", { class: "unseen" }, ROLES[paper.role].name),
       paper.covers.length > 0 && tags(paper.covers),
     ),

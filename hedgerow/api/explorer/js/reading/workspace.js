@@ -53,7 +53,7 @@ export function workspace(answer, selectedIds) {
   );
 }
 
-/** Numbers the papers, and gives each link its two papers in place of their ids. */
+/** Numbers the papers, and puts them in the links in place of ids. The tree's links come first. */
 function withPapersInLinks(list) {
   const papers = list.papers.map((paper, index) => ({ ...paper, place: index + 1 }));
   const byId = new Map(papers.map((paper) => [paper.id, paper]));

@@ -73,7 +73,8 @@ export function combobox(input, { suggest, onPick, freeText = false }) {
   input.addEventListener("keydown", (event) => {
     if (event.isComposing) return;
     if (event.key === "ArrowDown" && options.length) activate((active + 1) % options.length);
-    else if (event.key === "ArrowUp" && options.length) activate((active > 0 ? active : options.length) - 1);
+    else if (event.key === "ArrowUp" && options.length)
+      activate((active > 0 ? active : options.length) - 1);
     else if (event.key === "Enter" && active >= 0) pick(options[active].value);
     else if (event.key === "Enter" && freeText && input.value.trim()) pick(input.value.trim());
     else if (event.key === "Escape") close();

@@ -36,10 +36,11 @@ export function createLoader(section) {
     if (signal.aborted) return;
 
     const hadFocus = answer.contains(document.activeElement);
+    content.tabIndex = -1;
     answer.replaceChildren(content);
     answer.ariaBusy = "false";
     announce(answer.querySelector("h2").textContent);
-    if (hadFocus) answer.focus({ preventScroll: true });
+    if (hadFocus) content.focus({ preventScroll: true });
   };
 }
 

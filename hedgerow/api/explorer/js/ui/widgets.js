@@ -39,11 +39,20 @@ export function table(columns, rows) {
   const align = (column) => ({ class: column.numeric && "numeric" });
   const headings = columns.map((column) => html("th", align(column), column.heading));
   const line = (row, index) =>
-    html("tr", {}, columns.map((column) => html("td", align(column), column.cell(row, index))));
+    html(
+      "tr",
+      {},
+      columns.map((column) => html("td", align(column), column.cell(row, index))),
+    );
   return html(
     "div",
     { class: "table", tabindex: 0 },
-    html("table", {}, html("thead", {}, html("tr", {}, headings)), html("tbody", {}, rows.map(line))),
+    html(
+      "table",
+      {},
+      html("thead", {}, html("tr", {}, headings)),
+      html("tbody", {}, rows.map(line)),
+    ),
   );
 }
 
@@ -54,7 +63,11 @@ export function bar(share, label) {
 }
 
 export function tags(texts) {
-  return html("span", { class: "tags" }, texts.map((text) => html("span", { class: "tag" }, text)));
+  return html(
+    "span",
+    { class: "tags" },
+    texts.map((text) => html("span", { class: "tag" }, text)),
+  );
 }
 
 export function itemTitle(item) {
