@@ -24,12 +24,17 @@ def rating_threshold(values: Floats) -> float:
     """The least value that endorses, judged from all the values in the data.
 
     On a scale of 5 or 10 it is half the scale. Flags, thumbs and counts endorse when they are
-    above zero. Counts are told from ratings by passing 10, or by being mostly ones.
+    above zero.
     """
     rated = values[values > 0]
-    if len(rated) == 0 or rated.max() > SCALES[-1] or np.mean(rated <= 1) > 0.5:
+    highest = rated.max(initial=0)
+    # Small counts are mostly ones, and thin out from there.
+    like_counts = 2 * np.sum(rated == 1) > len(rated) and np.sum(rated == 2) >= np.sum(
+        rated == highest
+    )
+    if like_counts or not SCALES[0] / 2 <= highest <= SCALES[-1]:
         return ANY_POSITIVE
-    return next(top for top in SCALES if rated.max() <= top) / 2
+    return next(top for top in SCALES if highest <= top) / 2
 
 
 def endorsed(item: Ints, time: Ints, value: Floats, threshold: float) -> Ints:

@@ -1,6 +1,8 @@
 """Chooses the stopping point, the size and the blend on held-out endorsements."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from scipy.sparse import csr_array
 
@@ -13,7 +15,7 @@ from hedgerow.recommender.training.validation import Validation
 SIZES = (64, 128, 256)
 # More steps or dimensions must gain this much to be worth their time, and to be more than noise.
 GAIN_FROM_STEPS = 1.002
-GAIN_FROM_SIZE = 1.005
+GAIN_FROM_SIZE = 1.01
 # With fewer held-out endorsements, a choice would follow their noise.
 FEWEST_HELD_OUT = 300
 
@@ -27,7 +29,7 @@ class Trial:
 
 
 def choose_settings(job: Job, fitting: csr_array, held_out: csr_array) -> Settings:
-    """Train the smallest size until it stops gaining, then double it while that gains."""
+    """Double the size while that gains at the first check, then train on while that gains."""
     options, recipe = job.options, job.recipe
     sizes = SIZES if options.dimensions is None else (options.dimensions,)
     checks = [recipe.steps_per_check * (check + 1) for check in range(recipe.most_checks)]
@@ -38,35 +40,34 @@ def choose_settings(job: Job, fitting: csr_array, held_out: csr_array) -> Settin
     if held_out.nnz >= FEWEST_HELD_OUT:
         validation = Validation(fitting, held_out, job.seed)
         item_filter = job.item_filter(fitting, "Trying the filter")
-        best = _best_stop(job, validation, item_filter, sizes[0], checks, best.blend)
-        for size in sizes[1:]:
-            trial = _best_stop(job, validation, item_filter, size, [best.steps], best.blend)
+        runs = (_trials(job, validation, item_filter, size, checks) for size in sizes)
+        leader = next(runs)
+        best = next(leader)
+        for run in runs:
+            trial = next(run)
             if trial.quality <= best.quality * GAIN_FROM_SIZE:
+                break
+            best, leader = trial, run
+        for trial in leader:
+            if trial.quality <= best.quality * GAIN_FROM_STEPS:
                 break
             best = trial
     blend = {name: round(job.team.agreed(w), 3) for name, w in best.blend._asdict().items()}
     return Settings(dimensions=best.dimensions, steps=best.steps, blend=blend)
 
 
-def _best_stop(
-    job: Job,
-    validation: Validation,
-    item_filter: Filter | None,
-    size: int,
-    checks: list[int],
-    blend: Blend,
-) -> Trial:
-    trainer = job.trainer(validation.fitting, size)
-    best = Trial(-1.0, size, 0, blend)
-    for steps in checks:
-        for step in range(best.steps, steps):
+def _trials(
+    job: Job, validation: Validation, item_filter: Filter | None, size: int, checks: list[int]
+) -> Iterator[Trial]:
+    """One run of training, which pauses at each check."""
+    trainer, blend = job.trainer(validation.fitting, size), job.recipe.blend
+    for done, steps in pairwise([0, *checks]):
+        for step in range(done, steps):
             trainer.step()
             job.progress(f"Trying {size} dimensions", step + 1, None)
-        model = snapshot(validation.fitting, trainer, item_filter, best.blend)
-        shortlists = validation.shortlists(model)
-        blend = shortlists.fitted(best.blend) if job.recipe.fits_blend else best.blend
-        quality = job.team.agreed(shortlists.quality(blend))
-        if quality <= best.quality * GAIN_FROM_STEPS:
-            break
-        best = Trial(quality, size, steps, blend)
-    return best
+        shortlists = validation.shortlists(
+            snapshot(validation.fitting, trainer, item_filter, blend)
+        )
+        if job.recipe.fits_blend:
+            blend = shortlists.fitted(blend)
+        yield Trial(job.team.agreed(shortlists.quality(blend)), size, steps, blend)
