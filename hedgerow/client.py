@@ -9,9 +9,11 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from hedgerow.cypher.database import Database
+from hedgerow.cypher.models import list_models
 from hedgerow.cypher.store import read_state
 from hedgerow.schema.progress import Progress, silent
 from hedgerow.schema.requests import Filter
+from hedgerow.schema.results import ModelInfo
 from hedgerow.services.answers import Answers
 from hedgerow.services.recording import Recorder
 from hedgerow.settings import Settings
@@ -55,6 +57,8 @@ class Hedgerow(Answers, Recorder):
 
     def close(self) -> None:
         """The local server stays up."""
+        if self._live:
+            self._live.save()
         if self._database:
             self._database.close()
         self._database = self._live = None
@@ -126,6 +130,11 @@ class Hedgerow(Answers, Recorder):
 
         options = ReadOptions(**read_options or {})
         return nightly(self._connect(), loads, options, skip_bad, Recipe(**recipe), self._progress)
+
+    def models(self) -> list[ModelInfo]:
+        """The kept versions, newest first. This works even if the published one is damaged."""
+        database = self._connect()
+        return [model.info for model in list_models(database, read_state(database).model)]
 
     def rollback(self, version: int | None = None) -> int:
         """Publish a kept version again, by default the previous one. Returns its number."""
@@ -212,6 +221,7 @@ class Hedgerow(Answers, Recorder):
             else:
                 self._connect()
                 self._live.renew()
+                self._live.save()
             return self._live
 
     def _fresh_view(self) -> View:

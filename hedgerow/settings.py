@@ -1,6 +1,7 @@
 """Everything that the environment decides."""
 
 import os
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Self
@@ -40,6 +41,11 @@ class Settings:
             raise InputError(
                 "NEO4J_URI holds a user name or password.",
                 "Put those in NEO4J_USERNAME and NEO4J_PASSWORD.",
+            )
+        if self.uri and not re.fullmatch(r"(bolt|neo4j)(\+s|\+ssc)?://.+", self.uri):
+            raise InputError(
+                f"NEO4J_URI is not a Bolt address: {self.uri!r}.",
+                "Write it like bolt://localhost:7687 or neo4j+s://example.com.",
             )
         if self.password and not self.uri:
             raise InputError(

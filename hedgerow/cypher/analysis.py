@@ -7,7 +7,7 @@ from typing import Any
 import neo4j
 import orjson
 import polars as pl
-from neo4j.exceptions import ClientError
+from neo4j.exceptions import ClientError, DatabaseError, Neo4jError
 from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
 
@@ -54,7 +54,9 @@ def run_query(database: Database, query: str, parameters: dict[str, Any], timeou
                 result = transaction.run(query, parameters)
                 columns, records = list(result.keys()), result.fetch(MAX_ROWS + 1)
                 transaction.rollback()
-        except ClientError as error:
+        except OverflowError as error:
+            raise InputError(f"A parameter is too large for Neo4j: {error}.") from error
+        except (ClientError, DatabaseError) as error:
             if (refusal := _refusal(error, timeout)) is None:
                 raise
             raise refusal from error
@@ -67,7 +69,7 @@ def _not_read_only() -> InputError:
     return InputError("Only a query that reads can run here.", "Use Neo4j's own tools to write.")
 
 
-def _refusal(error: ClientError, timeout: float) -> InputError | None:
+def _refusal(error: Neo4jError, timeout: float) -> InputError | None:
     """None if the fault is the connection's and not the query's."""
     code = error.code or ""
     if "TimedOut" in code or "LockClientStopped" in code:

@@ -8,39 +8,17 @@ import polars as pl
 
 from hedgerow.cypher.database import Database, Transaction
 from hedgerow.cypher.nodes import ItemNodes
+from hedgerow.schema.items import STORED_ITEM_COLUMNS, item_table
 from hedgerow.schema.links import Links
 from hedgerow.schema.records import DEFAULT_KIND
 
-_TEXTS = pl.List(pl.String)
-_COLUMNS = pl.Schema(
-    {
-        "id": pl.String,
-        "paper": pl.Boolean,
-        "kind": pl.String,
-        "title": pl.String,
-        "url": pl.String,
-        "categories": _TEXTS,
-        "size": pl.Int64,
-        "hidden": pl.Boolean,
-        "attributes": pl.String,
-        "year": pl.Int32,
-        "month": pl.Int32,
-        "abstract": pl.String,
-        "doi": pl.String,
-        "authors": _TEXTS,
-        "aliases": _TEXTS,
-        "terms": pl.String,
-        "given_keywords": _TEXTS,
-        "linked_keywords": _TEXTS,
-    }
-)
 _ROWS_AT_ONCE = 20_000
 
 
 def read_items(database: Database) -> pl.DataFrame:
     """Papers first, so that a paper's number is its row; then by id."""
     items = database.reading(_read_items).with_columns(
-        pl.col(_TEXTS).fill_null([]),
+        pl.col(pl.List(pl.String)).fill_null([]),
         pl.col("terms").fill_null(""),
         pl.col("kind").fill_null(DEFAULT_KIND),
     )
@@ -52,16 +30,10 @@ def read_items(database: Database) -> pl.DataFrame:
 
 def _read_items(transaction: Transaction) -> pl.DataFrame:
     records = transaction.stream("graph.items")
-    parts = [_COLUMNS.to_frame()]
+    parts = [STORED_ITEM_COLUMNS.to_frame()]
     while rows := list(islice(records, _ROWS_AT_ONCE)):
-        columns = zip(_COLUMNS.items(), zip(*rows, strict=True), strict=True)
-        parts.append(pl.DataFrame([_series(*column, values) for column, values in columns]))
+        parts.append(item_table(dict(zip(rows[0].keys(), zip(*rows, strict=True), strict=True))))
     return pl.concat(parts)
-
-
-def _series(name: str, kind: pl.DataType, values: tuple[object, ...]) -> pl.Series:
-    """An edit in Cypher may leave a value of another type, which must not stop every server."""
-    return pl.Series(name, values, dtype=kind, strict=False)
 
 
 def read_links(database: Database, paper_ids: pl.Series) -> Links:

@@ -16,19 +16,23 @@ class ChangedUser(NamedTuple):
 
 @dataclass(frozen=True)
 class Changes:
-    erased: set[str]  # digests; apply these first, as an erased id may have come back
+    # Digests. Apply them first, as an erased id may have come back.
+    erased_users: set[str]
+    erased_items: set[str]
     items: list[dict[str, Any]]
     users: list[ChangedUser]
 
 
 def read_changes(database: Database, since: int) -> Changes:
     def read(transaction: Transaction) -> Changes:
-        erased = {record[0] for record in transaction.stream("graph.erasures", since=since)}
+        erased: dict[str, set[str]] = {"User": set(), "Item": set()}
+        for label, digest in transaction.stream("graph.erasures", since=since):
+            erased[label].add(digest)
         # Users before items, so that every item that their events name is among those read.
         users = [
             ChangedUser(*row) for row in transaction.stream("graph.changed_users", since=since)
         ]
         items = [record[0] for record in transaction.stream("graph.changed_items", since=since)]
-        return Changes(erased, items, users)
+        return Changes(erased["User"], erased["Item"], items, users)
 
     return database.reading(read)

@@ -63,10 +63,7 @@ class Database:
                 telemetry_disabled=True,
             )
         except (failures.ConfigurationError, ValueError) as error:
-            raise InputError(
-                f"NEO4J_URI is not a Neo4j address: {uri!r}.",
-                "Write it like bolt://localhost:7687 or neo4j+s://example.com.",
-            ) from error
+            raise InputError(f"NEO4J_URI cannot be used: {error}.") from error
         # On a cluster, this makes each read wait for the writes that came before it.
         self._bookmarks = neo4j.GraphDatabase.bookmark_manager()
 
@@ -75,8 +72,8 @@ class Database:
 
     def revive(self) -> None:
         """Restart the local server if it has died, but not if it was stopped on purpose."""
-        if self.local and self.local.has_died():
-            self.local.start()
+        if self.local:
+            self.local.revive()
 
     def read(self, name: str, /, **parameters: Any) -> list[neo4j.Record]:
         return self.reading(lambda transaction: transaction.run(name, **parameters))
@@ -133,6 +130,8 @@ class Database:
                 f"Neo4j ran out of memory at {self.target}.",
                 "Give it more heap; for the local server, set HEDGEROW_NEO4J_HEAP.",
             )
+        if code.endswith(".DeadlockDetected"):
+            return UnavailableError(f"Another writer got in the way at {self.target}.", "Retry.")
         unreachable = (
             failures.ServiceUnavailable,
             failures.SessionExpired,

@@ -76,7 +76,8 @@ def _erase(
     """Servers drop the node after the first step, however many steps its events take."""
 
     def step(transaction: Transaction, sequence: int) -> bool | None:
-        transaction.run("live.record_erasure", digest=erasure_digest(label, id), sequence=sequence)
+        digest = erasure_digest(label, id)
+        transaction.run("live.record_erasure", label=label, digest=digest, sequence=sequence)
         if trim(transaction, sequence) == _EVENTS_DELETED_AT_ONCE:
             return None
         return bool(transaction.run(f"live.delete_{label.lower()}", id=id)[0][0])

@@ -44,10 +44,12 @@ def demo_home(data: Path | None) -> Iterator[Settings]:
 
 
 def take_tour(settings: Settings, data: Path | None, progress: Progress) -> Tour:
-    loads = _files_in(data) if data else sample.write_sample(settings.home / "files")
+    if data is None:
+        sample.write_sample(settings.home / "files")
+    loads = _files_in(data or settings.home / "files")
     with Hedgerow(settings, progress=progress) as hedgerow:
-        for kind, path in loads.items():
-            hedgerow.load(kind, path)
+        for kind, paths in loads.items():
+            hedgerow.load(kind, *paths)
         if hedgerow.nightly().outcome == "rejected" and hedgerow.model() is None:
             hedgerow.train(force=True)
         keywords = _keywords(hedgerow) if "papers" in loads else []
@@ -63,8 +65,8 @@ def take_tour(settings: Settings, data: Path | None, progress: Progress) -> Tour
         )
 
 
-def _files_in(folder: Path) -> dict[str, Path]:
-    """For each kind of load, the first file or folder with a name that says so."""
+def _files_in(folder: Path) -> dict[str, list[Path]]:
+    """For each kind of load, the files and folders with names that say so."""
     names = {
         "papers": ("papers*", "hep-th", "cit-HepTh-abstracts*"),
         "citations": ("citations*", "cit-HepTh.txt*"),
@@ -82,7 +84,7 @@ def _files_in(folder: Path) -> dict[str, Path]:
             "It looks for hep-th, ml-latest-small, papers*, citations*, items*, users* and "
             "interactions*. `hedgerow load` takes any file.",
         )
-    return {kind: paths[0] for kind, paths in found.items() if paths}
+    return {kind: paths for kind, paths in found.items() if paths}
 
 
 def _keywords(hedgerow: Hedgerow) -> list[str]:

@@ -9,7 +9,7 @@ from hedgerow.cypher import lease, models, store
 from hedgerow.cypher.database import Database
 from hedgerow.cypher.embeddings import write_embeddings
 from hedgerow.schema.arrays import Floats
-from hedgerow.schema.errors import NotFoundError
+from hedgerow.schema.errors import NotFoundError, UnavailableError
 from hedgerow.schema.progress import Progress, silent
 from hedgerow.view.live import LiveView
 
@@ -23,7 +23,13 @@ def publish(database: Database, held: lease.Lease, version: int, progress: Progr
     kept = [model.info.version for model in models.list_models(database, version)]
     kept.sort(key=lambda kept_version: kept_version not in (version, previous))
     models.keep_only(database, kept[: models.KEPT_VERSIONS])
-    copy_embeddings(database, progress)
+    try:
+        copy_embeddings(database, progress)
+    except UnavailableError as error:
+        raise UnavailableError(
+            f"Model {version} is published, but copying its embeddings failed. {error.problem}",
+            f"{error.fix} The next nightly run finishes the copy.",
+        ) from error
 
 
 def roll_back(database: Database, version: int | None = None, progress: Progress = silent) -> int:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum
 
+import numpy as np
+
 from hedgerow.cypher import lease, models, store
 from hedgerow.cypher.database import Database
 from hedgerow.cypher.events import StoredEvents, read_events
@@ -118,7 +120,10 @@ def _fingerprint(stored: StoredEvents, recipe: Recipe) -> str:
     """The same for the same events and recipe, however many idle users and items there are."""
     events = stored.events
     digest = hashlib.sha256(repr(recipe).encode())
-    users, items = stored.user_ids.hash().to_numpy(), stored.item_ids.hash().to_numpy()
-    for column in (users[events.user], items[events.item], events.time, events.value, events.cell):
+    for ids, rows in ((stored.user_ids, events.user), (stored.item_ids, events.item)):
+        active = np.bincount(rows, minlength=len(ids)) > 0
+        digest.update(json.dumps(ids.filter(active).to_list()).encode())
+        digest.update(np.cumsum(active)[rows].data)
+    for column in (events.time, events.value, events.cell):
         digest.update(column.data)
     return digest.hexdigest()

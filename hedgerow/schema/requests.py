@@ -1,6 +1,5 @@
 """What callers pass to the services, checked against the stated limits."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -12,6 +11,7 @@ from hedgerow.schema.graph import MAX_ID_LENGTH
 MAX_PAGE = 1000
 MAX_DEPTH = 10_000  # how far a ranking can be paged
 MAX_BATCH = 1000  # events or items in one live write
+MAX_VALUE = 1e9
 
 
 def check_text(name: str, text: str) -> None:
@@ -74,8 +74,8 @@ class Event:
         for name, id in (("event id", self.id), ("cell", self.cell)):
             if id is not None:
                 check_id(name, id)
-        if self.value is not None and not math.isfinite(self.value):
-            raise InputError(f"An event's value must be a finite number, not {self.value}.")
+        if self.value is not None and not abs(self.value) <= MAX_VALUE:
+            raise InputError(f"An event's value must lie within ±{MAX_VALUE:g}, not {self.value}.")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import polars as pl
 from hedgerow.recommender import caching
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import NO_CELL
-from hedgerow.schema.requests import check_list, check_range, check_text
+from hedgerow.schema.requests import check_id, check_list, check_range, check_text
 from hedgerow.schema.results import CachePlan, PlannedItem
 from hedgerow.services.reader import Reader
 from hedgerow.view.view import View
@@ -26,6 +26,7 @@ class CachePlans(Reader):
         cached: Sequence[str] = (),
     ) -> CachePlan:
         """`users` are those present now, if known. `cached` is what the cache holds now."""
+        check_id("cell", cell)
         check_range("capacity", capacity, 1, 2**62)
         check_list("users", users)
         check_list("cached", cached)

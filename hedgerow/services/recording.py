@@ -11,10 +11,12 @@ from hedgerow.schema.errors import InputError, LimitError, NotFoundError
 from hedgerow.schema.events import milliseconds
 from hedgerow.schema.requests import MAX_BATCH, Event, ItemUpdate, check_id
 from hedgerow.schema.results import Item, Recorded
+from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.live import LiveView
 
 # Allows for wrong clocks and zones. A later time would outrank every real event for ever.
 _FUTURE_ALLOWANCE = timedelta(days=1)
+_EARLIEST = datetime(1900, 1, 1)
 
 
 class Recorder:
@@ -24,21 +26,22 @@ class Recorder:
     def record(self, events: Sequence[Event]) -> Recorded:
         """Store events, creating unknown users. Events on unknown items are reported instead."""
         _check_batch(events)
-        now = datetime.now(UTC)
-        rows = [_event_row(event, now) for event in events]
-        for row in rows:
-            row["item"] = self._own_id(row["item"])
-        stored, unknown = live.record_events(self._source().database, rows)
-        self._source().catch_up()
+        source, now = self._source(), datetime.now(UTC)
+        rows = [_event_row(event, now) | {"item": _own_id(source, event.item)} for event in events]
+        stored, unknown = live.record_events(source.database, rows)
+        source.catch_up()
         accepted = sum(row["item"] not in unknown for row in rows)
         return Recorded(stored, accepted - stored, sorted(unknown))
 
     def upsert_items(self, items: Sequence[ItemUpdate]) -> list[Item]:
         """Create items, or change the fields that are given."""
         _check_batch(items)
-        rows = [_item_row(item) | {"id": self._own_id(item.id)} for item in items]
-        live.upsert_items(self._source().database, rows)
-        return self._written([row["id"] for row in rows])
+        source = self._source()
+        for item in items:
+            _check_paper_is_kept(source.view.catalogue, item)
+        rows = [_item_row(item) | {"id": _own_id(source, item.id)} for item in items]
+        live.upsert_items(source.database, rows)
+        return _written(source, [row["id"] for row in rows])
 
     def hide_item(self, id: str) -> Item:
         """Keep an item out of every list and plan. Its events still count."""
@@ -49,35 +52,52 @@ class Recorder:
 
     def delete_item(self, id: str) -> bool:
         """Delete an item with its events and links. Returns whether it existed."""
-        existed = live.delete_item(self._source().database, self._own_id(id))
-        self._source().catch_up()
+        source = self._source()
+        existed = live.delete_item(source.database, _own_id(source, id))
+        source.catch_up()
         return existed
 
     def delete_user(self, id: str) -> bool:
         """Erase a user, so that no older file brings them back. Returns whether they existed."""
         check_id("user", id)
-        existed = live.delete_user(self._source().database, id)
-        self._source().catch_up()
+        source = self._source()
+        existed = live.delete_user(source.database, id)
+        source.catch_up()
         return existed
 
     def _set_hidden(self, id: str, hidden: bool) -> Item:
-        id = self._own_id(id)
-        if not live.set_hidden(self._source().database, id, hidden):
+        source = self._source()
+        id = _own_id(source, id)
+        if not live.set_hidden(source.database, id, hidden):
             raise NotFoundError(f"There is no item {id!r}.")
-        return self._written([id])[0]
+        return _written(source, [id])[0]
 
-    def _own_id(self, id: str) -> str:
-        """A paper may be named by any of its identifiers."""
-        check_id("item", id)
-        catalogue = self._source().view.catalogue
-        row = catalogue.row(id)
-        return id if row is None else str(catalogue.ids[row])
 
-    def _written(self, ids: list[str]) -> list[Item]:
-        catalogue = self._source().catch_up().catalogue
-        if len(rows := catalogue.rows(ids)) < len(ids):
-            raise NotFoundError("An item was deleted just after it was written.")
-        return list(map(catalogue.item, rows.tolist()))
+def _own_id(source: LiveView, id: str) -> str:
+    """A paper may be named by any of its identifiers."""
+    check_id("item", id)
+    catalogue = source.view.catalogue
+    row = catalogue.row(id)
+    return id if row is None else str(catalogue.ids[row])
+
+
+def _written(source: LiveView, ids: list[str]) -> list[Item]:
+    catalogue = source.catch_up().catalogue
+    if len(rows := catalogue.rows(ids)) < len(ids):
+        raise NotFoundError("An item was deleted just after it was written.")
+    return list(map(catalogue.item, rows.tolist()))
+
+
+def _check_paper_is_kept(catalogue: Catalogue, update: ItemUpdate) -> None:
+    """Keyword search and a paper's identity depend on its title, and only a load updates those."""
+    row = catalogue.row(update.id)
+    if row is not None and row < catalogue.paper_count:
+        paper = catalogue.item(row)
+        if update.title not in (None, paper.title) or update.kind not in (None, paper.kind):
+            raise InputError(
+                f"{update.id!r} is a paper, whose title and kind an upsert cannot change.",
+                "Use `hedgerow load papers`.",
+            )
 
 
 def _check_batch(batch: Sequence[object]) -> None:
@@ -90,8 +110,11 @@ def _check_batch(batch: Sequence[object]) -> None:
 
 def _event_row(event: Event, now: datetime) -> dict[str, Any]:
     time = milliseconds(event.time or now)
-    if time > milliseconds(now + _FUTURE_ALLOWANCE):
-        raise InputError(f"An event's time, {event.time}, is in the future.", "Check the clock.")
+    if not milliseconds(_EARLIEST) <= time <= milliseconds(now + _FUTURE_ALLOWANCE):
+        raise InputError(
+            f"An event's time, {event.time}, is in the future or before {_EARLIEST.year}.",
+            "Check the clock.",
+        )
     return vars(event) | {
         "time": time,
         "value": None if event.value is None else float(event.value),

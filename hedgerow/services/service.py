@@ -36,7 +36,7 @@ class Service:
         # Rebuilding a view takes a while, and live writes must not wait for it.
         tasks: list[Callable[[], object]] = [self._renew]
         if self._live:
-            tasks += [self._live.catch_up, self._live.database.revive]
+            tasks += [self._live.catch_up, self._live.save, self._live.database.revive]
         for task in tasks:
             threading.Thread(target=self._repeat, args=(task,), daemon=True).start()
         return self

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property, lru_cache
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ import polars as pl
 from hedgerow.schema.arrays import Ints, Mask
 from hedgerow.schema.graph import erasure_digest
 from hedgerow.schema.identifiers import reference_keys
+from hedgerow.schema.items import item_table
 from hedgerow.schema.results import Item
 
 _FIELDS = (
@@ -34,7 +36,7 @@ class Catalogue:
         self.visible: Mask = ~table["hidden"].to_numpy()
         self.present: Mask = self.ids.is_not_null().to_numpy()
         described = table.select(_FIELDS)
-        self.fields = lru_cache(_REMEMBERED_ITEMS)(lambda row: _fields(described, row))
+        self._remembered = lru_cache(_REMEMBERED_ITEMS)(lambda row: _fields(described, row))
 
     @classmethod
     def build(cls, items: pl.DataFrame, citations: Ints) -> Self:
@@ -44,6 +46,13 @@ class Catalogue:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def fields(self, row: int) -> dict[str, Any]:
+        """The arguments of `Item`, which the caller may change."""
+        fields = self._remembered(row).copy()
+        for name in ("categories", "attributes", "authors", "keywords"):
+            fields[name] = fields[name].copy()
+        return fields
 
     def item(self, row: int) -> Item:
         return Item(**self.fields(row))
@@ -100,11 +109,14 @@ class Catalogue:
         elif not items:
             return self
         if items:
-            given = pl.DataFrame(items, {name: table.schema[name] for name in items[0]})
+            given = item_table({name: [item[name] for item in items] for name in items[0]})
             is_new = pl.Series([known.get(id) in (None, *gone) for id in given["id"]])
             table = table.update(given.filter(~is_new), on="id", maintain_order="left")
             table = pl.concat([table, given.filter(is_new).sort("id")], how="diagonal")
-        return type(self)(table.with_columns(pl.col(_LISTS).fill_null([])))
+        updated = type(self)(table.with_columns(pl.col(_LISTS).fill_null([])))
+        if not gone and len(updated) == len(self):
+            updated._row_of_id = known
+        return updated
 
     @cached_property
     def _row_of_id(self) -> dict[str, int]:
@@ -136,6 +148,8 @@ class Catalogue:
 
 
 def _fields(described: pl.DataFrame, row: int) -> dict[str, Any]:
-    """The arguments of `Item`."""
     fields = described.row(row, named=True)
-    return fields | {"attributes": json.loads(fields["attributes"] or "{}")}
+    text, fields["attributes"] = fields["attributes"], {}
+    with suppress(TypeError, ValueError):  # absent, or edited into something else in Cypher
+        fields["attributes"] = dict(json.loads(text))
+    return fields

@@ -9,7 +9,7 @@ from hedgerow.cypher.changes import ChangedUser, Changes
 from hedgerow.schema.events import NO_CELL, NO_TIME
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories, History
-from hedgerow.view.publication import placed_again
+from hedgerow.view.publication import adapted
 from hedgerow.view.view import View
 
 Requests = Counter[tuple[int, int, int]]  # by item, time and cell
@@ -17,27 +17,30 @@ Requests = Counter[tuple[int, int, int]]  # by item, time and cell
 
 def apply_changes(view: View, changes: Changes, sequence: int) -> View:
     """Only one thread at a time may call this on a view and its successors."""
-    catalogue = view.catalogue.updated(changes.erased, changes.items)
+    catalogue = view.catalogue.updated(changes.erased_items, changes.items)
     published = view.published
-    categories_before, categories = (
-        view.catalogue.table["categories"],
-        catalogue.table["categories"],
-    )
-    if published and changes.items and not categories.equals(categories_before):
-        published = placed_again(published, catalogue, view.citations)
+    if published and changes.items:
+        published = adapted(published, view.catalogue, catalogue, view.citations)
 
     histories = view.histories
-    latest: dict[str, History | None] = dict.fromkeys(histories.with_digests(changes.erased))
+    latest: dict[str, History | None] = dict.fromkeys(histories.with_digests(changes.erased_users))
     latest |= {user.id: _history(user, catalogue, histories) for user in changes.users}
     requests: Requests = Counter()
+    same_model = published is view.published and not changes.erased_items
+    audiences = view.audiences.copy() if same_model else {}
     for user, history in latest.items():
+        before = histories.get(user)
         requests.update(_requests(history))
-        requests.subtract(_requests(histories.get(user)))
+        requests.subtract(_requests(before))
+        for member in filter(None, (before, history)):
+            audiences.pop(member.home, None)
         histories.put(user, history)
     for count, change in ((view.demand.observe, +requests), (view.demand.forget, -requests)):
         if change:
             count(*np.array(list(change.elements())).T)
-    return replace(view, sequence=sequence, catalogue=catalogue, published=published)
+    return replace(
+        view, sequence=sequence, catalogue=catalogue, published=published, audiences=audiences
+    )
 
 
 def _history(user: ChangedUser, catalogue: Catalogue, histories: Histories) -> History:

@@ -1,6 +1,7 @@
 """Each user's events and cell: a compact base, and on top of it the users who have changed."""
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -123,14 +124,19 @@ class Histories:
         order = np.argsort(user, kind="stable")
         return events.select(order[is_present(item[order], present)])
 
-    def of_cell(self, cell: int, present: Mask) -> Self:
-        """Only the users who are in this cell."""
-        members = self.homes().filter(pl.col("home") == cell)
+    def copy(self) -> Self:
+        other = copy(self)
+        other._changed, other.cell_ids = self._changed.copy(), self.cell_ids.copy()
+        return other
+
+    def compacted(self, present: Mask, cell: int | None = None) -> Self:
+        """All in one base: every user, or only those who are in `cell`."""
+        members = self.homes().filter(cell is None or pl.col("home") == cell)
         events = self.events(members["id"], present)
         return self.build(events, members["id"], self.cell_ids, members["home"].to_numpy())
 
     def to_arrays(self) -> Arrays:
-        """Only for histories as they were built."""
+        """Only for histories as they were built or compacted."""
         assert not self._changed
         return self._arrays
 

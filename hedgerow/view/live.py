@@ -1,24 +1,23 @@
 """Keeps a view in step with Neo4j."""
 
 import logging
-import shutil
 import threading
-from contextlib import suppress
-from importlib.metadata import version
-
-from filelock import FileLock
+import time
 
 from hedgerow.cypher.changes import read_changes
 from hedgerow.cypher.database import Database
 from hedgerow.cypher.store import read_state
-from hedgerow.schema.errors import InputError
 from hedgerow.schema.graph import StoreState
 from hedgerow.view.build import build_view
 from hedgerow.view.changes import apply_changes
-from hedgerow.view.snapshot import read_manifest, read_snapshot, write_snapshot
+from hedgerow.view.disk_cache import DiskCache
 from hedgerow.view.view import View
 
 log = logging.getLogger("hedgerow")
+
+# A process that starts must replay every change since the disk cache was written.
+_CHANGES_WORTH_SAVING = 200
+_SECONDS_BETWEEN_SAVES = 60
 
 
 class LiveView:
@@ -26,8 +25,10 @@ class LiveView:
 
     def __init__(self, database: Database) -> None:
         self.database = database
+        self._cache = DiskCache(database.settings)
         self._applying = threading.Lock()
         self._renewing = threading.Lock()
+        self._unsaved_changes, self._unsaved_erasure, self._next_save = 0, False, 0.0
         self.view = self._current(self._load())
 
     def catch_up(self) -> View:
@@ -48,40 +49,47 @@ class LiveView:
                 self.view = self._current(view)
             return True
 
-    def refresh(self) -> View:
-        """The view as of now."""
-        self.renew()
-        return self.catch_up()
+    def save(self) -> None:
+        """Bring the disk cache up to date, if it is far behind or holds an erased user."""
+        worthwhile = self._unsaved_changes >= _CHANGES_WORTH_SAVING
+        if not (self._unsaved_erasure or (worthwhile and time.monotonic() >= self._next_save)):
+            return
+        with self._cache.lock():
+            with self._applying:
+                view = self.view.frozen()
+                self._unsaved_changes, self._unsaved_erasure = 0, False
+            self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
+            cached = self._cache.read()
+            # Another process of this home may have saved, or built the next view, already.
+            if cached and _origin(cached) == _origin(view) and cached.sequence < view.sequence:
+                self._cache.write(view.compacted())
 
     def _current(self, view: View) -> View:
         sequence = read_state(self.database).sequence
         if sequence <= view.sequence:
             return view
         changes = read_changes(self.database, view.sequence)
-        if view.stored_in and view.histories.with_digests(changes.erased):
-            # The disk cache still holds what was erased. Files that are mapped stay readable.
-            shutil.rmtree(view.stored_in, ignore_errors=True)
+        self._unsaved_changes += len(changes.users) + len(changes.items)
+        self._unsaved_erasure |= bool(changes.erased_users)
         return apply_changes(view, changes, sequence)
 
     def _load(self) -> View:
-        """From the disk cache, which the processes of one home build once and share."""
-        caches = self.database.settings.private_folder("cache")
-        folder = caches / version("hedgerow")
-        with FileLock(self.database.settings.private_folder("locks") / "cache"):
+        with self._cache.lock():
             state = read_state(self.database)
-            with suppress(InputError):
-                cached = read_snapshot(folder, read_manifest(folder), trusted=True)
-                if _is_base_for(cached, state):
-                    return cached
+            cached = self._cache.read()
+            if cached and _is_base_for(cached, state):
+                return cached
             log.info("Reading the graph from %s.", self.database.target)
             view = build_view(self.database, state)
-            for old in caches.iterdir():
-                shutil.rmtree(old, ignore_errors=True)
-            write_snapshot(view, folder)
-            return read_snapshot(folder, read_manifest(folder), trusted=True)
+            self._cache.write(view)
+            # Mapped from disk, the arrays are shared by all the processes of this home.
+            return self._cache.read() or view
+
+
+def _origin(view: View) -> tuple[str, int | None]:
+    return view.generation, view.version
 
 
 def _is_base_for(view: View, state: StoreState) -> bool:
     """Whether live writes alone can bring the view to this state. A restore can turn time back."""
-    same_graph = (view.generation, view.version) == (state.generation, state.model)
-    return same_graph and view.sequence <= state.sequence
+    return _origin(view) == (state.generation, state.model) and view.sequence <= state.sequence

@@ -32,10 +32,17 @@ def unpack_model(
     return Published(version, model, Forecast.from_arrays(part_of(arrays, "forecast")))
 
 
-def placed_again(published: Published, catalogue: Catalogue, citations: Citations) -> Published:
-    """For a catalogue that has gained items at its end, or whose categories have changed."""
-    model = published.model.aligned(np.arange(published.model.item_count), len(catalogue))
-    return replace(published, model=_with_content(model, catalogue, citations))
+def adapted(
+    published: Published, before: Catalogue, catalogue: Catalogue, citations: Citations
+) -> Published:
+    """For a catalogue that may have gained items at its end, or categories."""
+    model, added = published.model, len(catalogue) - len(before)
+    if added:
+        model = model.aligned(np.arange(len(before)), len(catalogue))
+    old, new = before.table["categories"], catalogue.table["categories"]
+    if not old.equals(new[: len(old)]) or new[len(old) :].list.len().sum():
+        model = _with_content(model, catalogue, citations)
+    return published if model is published.model else replace(published, model=model)
 
 
 def _with_content(model: Model, catalogue: Catalogue, citations: Citations) -> Model:

@@ -7,7 +7,7 @@ subfolder and then replaces the manifest, so a reader sees the old one or the ne
 import hashlib
 import json
 import shutil
-import tempfile
+import uuid
 from dataclasses import asdict, dataclass
 from datetime import datetime
 from pathlib import Path
@@ -39,15 +39,16 @@ class Manifest:
 
 
 def write_snapshot(view: View, folder: Path) -> None:
-    """The view must be as it was built, with no live writes applied. One writer at a time."""
+    """The view must be as it was built, or compacted. One writer at a time."""
     folder.mkdir(parents=True, exist_ok=True)
-    subfolder = Path(tempfile.mkdtemp(prefix=_SUBFOLDER_PREFIX, dir=folder))
+    subfolder = folder / f"{_SUBFOLDER_PREFIX}{uuid.uuid4().hex}"
+    subfolder.mkdir(mode=0o700)
     _write_files(view, subfolder)
     checksums = {path.name: _checksum(path) for path in sorted(subfolder.iterdir())}
     manifest = Manifest(SNAPSHOT_FORMAT, subfolder.name, checksums)
     (subfolder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1))
     (subfolder / MANIFEST).replace(folder / MANIFEST)
-    for old in folder.glob(f"{_SUBFOLDER_PREFIX}*/"):
+    for old in folder.glob(_SUBFOLDER_PREFIX + "[0-9a-f]" * 32):
         if old != subfolder:
             shutil.rmtree(old, ignore_errors=True)
 
@@ -152,5 +153,4 @@ def _read_files(subfolder: Path, mapped: bool) -> View:
             for model in facts["models"]
         ],
         only_cell=facts["only_cell"],
-        stored_in=subfolder,
     )

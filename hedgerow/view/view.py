@@ -1,8 +1,8 @@
 """One consistent picture of the graph and the published model."""
 
+from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -53,9 +53,7 @@ class View:
     published: Published | None
     models: list[ModelInfo]
     only_cell: str | None = None  # set in the snapshot of one cell
-    stored_in: Path | None = None
-    # Worked out on demand. Every live write makes a view in which this is empty again.
-    audiences: dict[int, Audience] = field(init=False, default_factory=dict)
+    audiences: dict[int, Audience] = field(default_factory=dict)  # by cell, worked out on demand
 
     @property
     def version(self) -> int | None:
@@ -98,10 +96,18 @@ class View:
         positives = feedback.positives(events, self.rating_threshold)
         return np.asarray(positives.indptr), np.asarray(positives.indices)
 
+    def frozen(self) -> Self:
+        """A copy that later live events leave alone. Take it while none is being applied."""
+        return replace(self, histories=self.histories.copy(), demand=copy(self.demand))
+
+    def compacted(self) -> Self:
+        """With the live events merged in, and nothing left of erased users."""
+        return replace(self, histories=self.histories.compacted(self.catalogue.present))
+
     def of_cell(self, id: str) -> Self:
         """All that one cell's edge node needs, with no other cell's users."""
         cell = self.cell_row(id)
         if cell == NO_CELL:
             raise NotFoundError(f"There is no cell {id!r}.", "`hedgerow cache cells` lists them.")
-        histories = self.histories.of_cell(cell, self.catalogue.present)
+        histories = self.histories.compacted(self.catalogue.present, cell)
         return replace(self, histories=histories, demand=self.demand.for_cell(cell), only_cell=id)

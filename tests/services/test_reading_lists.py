@@ -1,6 +1,7 @@
 import polars as pl
 import pytest
 
+from hedgerow import ItemUpdate
 from hedgerow.schema.errors import InputError, NotFoundError, NotReadyError
 from tests.support import events_table, ids
 
@@ -60,6 +61,12 @@ def test_papers_are_named_by_any_identifier(library):
         library.reading_list(["mirror"], include=["p9"])
     with pytest.raises(InputError, match="list"):
         library.reading_list("mirror")
+
+
+def test_an_upsert_cannot_retitle_a_paper(library):
+    assert library.upsert_items([ItemUpdate("p1", size=9)])[0].size == 9
+    with pytest.raises(InputError, match="load papers"):
+        library.upsert_items([ItemUpdate("p1", title="White holes")])
 
 
 def test_a_list_needs_papers_but_not_links(hedgerow):

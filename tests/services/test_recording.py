@@ -28,6 +28,12 @@ def test_a_retried_event_counts_once(shop):
     assert shop.record([Event("di", "a", id="1")]).stored == 1
 
 
+def test_an_id_used_again_on_another_item_leaves_the_first_event_alone(shop):
+    shop.record([Event("cy", "a", id="1", value=5)])
+    shop.record([Event("cy", "b", id="1", value=1)])
+    assert [(e.item.id, e.value) for e in shop.interactions("cy").items] == [("a", 5)]
+
+
 def test_racing_retries_count_once(shop):
     with ThreadPoolExecutor(6) as pool:
         results = pool.map(lambda _: shop.record([Event("cy", "a", id="1")]), range(12))
@@ -56,7 +62,9 @@ def test_a_users_cell_is_that_of_their_latest_event(shop):
         {"user": "x" * 9000},
         {"cell": "\ud800"},
         {"value": float("nan")},
+        {"value": 1e300},
         {"time": datetime(2999, 1, 1)},
+        {"time": datetime.min},
     ],
 )
 def test_a_bad_event_stops_its_whole_batch(shop, fields):
@@ -109,6 +117,7 @@ def test_a_deleted_user_leaves_no_trace_and_no_old_file_brings_them_back(
         hedgerow.delete_user("forget-me")
         assert replica.user("forget-me") is None
 
+    hedgerow.close()
     assert "forget-me" not in json.dumps(cypher("MATCH (n) RETURN n"), default=str)
     assert not any(
         b"forget-me" in file.read_bytes() for file in tmp_path.rglob("*.*") if file.is_file()

@@ -50,7 +50,11 @@ def test_live_writes_lead_to_the_view_that_a_rebuild_gives(hedgerow, tmp_path, s
         for step in range(40):
             write_at_random(hedgerow, random, step)
         with Hedgerow(replace(hedgerow.settings, home=tmp_path / "rebuilt")) as rebuilt:
-            assert facts(hedgerow) == facts(late) == facts(rebuilt)
+            expected = facts(rebuilt)
+        assert facts(hedgerow) == facts(late) == expected
+    # Closing saved the view, live writes included, and this starts from that.
+    assert facts(late) == expected
+    late.close()
 
 
 def test_two_servers_follow_each_other_and_the_model(hedgerow, tmp_path):
@@ -87,5 +91,7 @@ def test_an_edit_in_cypher_arrives_with_a_new_generation(hedgerow, cypher):
     hedgerow.load("interactions", events_table({"ann": "ab"}))
     assert hedgerow.item("a").title is None
     cypher("MATCH (item:Item {id: 'a'}) SET item.title = 'Edited', item.size = 'large'")
+    cypher("MATCH (item:Item {id: 'a'}) SET item.attributes = 'hello'")
+    assert hedgerow.hide_item("a").attributes == {}
     cypher("MATCH (store:Hedgerow) SET store.generation = randomUUID()")
     assert (hedgerow.item("a").title, hedgerow.item("a").size) == ("Edited", None)

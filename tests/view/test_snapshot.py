@@ -67,6 +67,12 @@ def test_damage_to_any_file_is_refused(folder):
         file.write_bytes(whole)
 
 
+def test_an_export_leaves_other_folders_alone(sample, tmp_path):
+    own = sample.export(tmp_path / "hedgerow-snapshot-north").folder
+    sample.export(tmp_path)
+    assert (own / MANIFEST).exists()
+
+
 def test_a_newer_format_is_refused(folder):
     (folder / MANIFEST).write_text(json.dumps({"format": 99}))
     with pytest.raises(InputError, match="format 99"):

@@ -39,6 +39,8 @@ def restore(server: LocalServer, file: Path, *, overwrite: bool = False) -> None
     """Replace the database with a backup. A damaged backup leaves it as it was."""
     if not file.is_file():
         raise InputError(f"There is no file {file}.", "Name one that `hedgerow db backup` wrote.")
+    if server.process():
+        _refuse_during_jobs(server)
     if not overwrite:
         with closing(Database(server.settings, create=True)) as database:
             if database.read("store.has_nodes")[0][0]:

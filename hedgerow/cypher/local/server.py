@@ -92,6 +92,13 @@ class LocalServer:
                 self._await_answer(self.process() or self._launch())
         return self.address()
 
+    def revive(self) -> None:
+        if self.has_died():
+            with self._lock("start"):
+                # It looks dead for a moment while `stop` is at work, which holds this lock.
+                if self.has_died():
+                    self._await_answer(self._launch())
+
     def stop(self) -> bool:
         """Return whether it was running."""
         if not self.exists():

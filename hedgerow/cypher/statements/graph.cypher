@@ -53,4 +53,4 @@ RETURN user.id, head([(user)-[:IN_CELL]->(cell) | cell.id]),
 // name: erasures
 MATCH (erasure:Erasure)
 WHERE erasure.changed > $since
-RETURN erasure.digest
+RETURN erasure.label, erasure.digest

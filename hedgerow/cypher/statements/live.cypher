@@ -18,7 +18,8 @@ WITH event, user, item, time, CASE
   THEN head([(user)-[known:INTERACTED {time: time}]->(item) WHERE known.id IS NULL | known])
   ELSE head([(user)-[known:INTERACTED {id: event.id}]->() | known])
 END AS known
-SET known.value = coalesce(event.value, known.value), known.cell = coalesce(event.cell, known.cell)
+WITH *, CASE WHEN endNode(known) = item THEN known END AS same
+SET same.value = coalesce(event.value, same.value), same.cell = coalesce(event.cell, same.cell)
 WITH event, user, item, time, known WHERE known IS NULL
 CREATE (user)-[:INTERACTED {id: event.id, time: time, value: event.value, cell: event.cell,
                             recordedAt: datetime()}]->(item)
@@ -61,7 +62,7 @@ REMOVE item.stub
 
 // name: record_erasure
 MERGE (erasure:Erasure {digest: $digest})
-SET erasure.erasedAt = datetime(), erasure.changed = $sequence
+SET erasure.label = $label, erasure.erasedAt = datetime(), erasure.changed = $sequence
 
 // name: trim_user
 MATCH (user:User {id: $id})-[event:INTERACTED]->()
