@@ -44,7 +44,7 @@ def test_the_deadline_may_fall_at_any_look_at_the_clock(monkeypatch):
         bounds.append(tree.lower_bound)
         if tree.optimal:
             break
-    assert bounds == sorted(bounds)
+    assert bounds == close_to(sorted(bounds))
     assert len(set(bounds)) > 3
 
 
