@@ -7,7 +7,7 @@ from math import inf, isnan
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from hedgerow.recommender.steiner.graph import Graph, components, sorted_arrays
 from hedgerow.recommender.steiner.groups import pack_groups
@@ -129,6 +129,6 @@ class SteinerSolver:
         return mask
 
 
-def _for_kernels(array: ArrayLike) -> Any:
+def _for_kernels(array: ArrayLike) -> NDArray[Any]:
     """Any other layout, or a read-only array, would make numba compile again."""
     return np.require(array, requirements=["C", "A", "W", "E"])
