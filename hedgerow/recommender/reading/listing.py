@@ -55,7 +55,7 @@ def listed_links(
 def listed_papers(
     rows: list[int], keywords: list[Keyword], in_tree: list[int], pinned: Ints
 ) -> tuple[ListedPaper, ...]:
-    having = {keyword.text: np.isin(rows, keyword.found.rows) for keyword in keywords}
+    having = {keyword.text: keyword.found.has(rows) for keyword in keywords}
     papers = []
     for place, row in enumerate(rows):
         covers = tuple(text for text, has in having.items() if has[place])

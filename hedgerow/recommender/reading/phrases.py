@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.recommender.reading.strings import Strings
-from hedgerow.schema.arrays import Arrays, Ints
+from hedgerow.schema.arrays import Arrays, Ints, Mask
 from hedgerow.schema.text import FIELD_BREAK
 
 TITLE, ABSTRACT, KEYWORDS = range(3)
@@ -19,6 +19,10 @@ class Occurrences:
 
     rows: Ints
     counts: Ints  # papers × FIELDS
+
+    def has(self, rows: list[int]) -> Mask:
+        found: Mask = self.rows.searchsorted(rows) < self.rows.searchsorted(rows, "right")
+        return found
 
 
 class PhraseIndex:

@@ -125,7 +125,8 @@ def _scaled(values: Floats) -> Floats:
 
 def _damped(shares: Floats, typical: float) -> Floats:
     """Linear up to a typical share, and logarithmic beyond."""
-    return np.log1p(shares / typical)
+    damped: Floats = np.log1p(shares / typical)
+    return damped
 
 
 def _ages(time: Floats) -> Floats:
