@@ -74,7 +74,10 @@ def bundle(
             given = {option: arguments.pop(option) for option in options}
             body(*positional, **arguments, **{name: build(**given)})
 
-        return functools.reduce(lambda inner, add: add(inner), reversed(options.values()), run)
+        decorated: Body = run
+        for add_option in reversed(options.values()):
+            decorated = add_option(decorated)
+        return decorated
 
     return decorate
 

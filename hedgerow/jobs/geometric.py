@@ -1,5 +1,7 @@
 """The graph as PyG's `HeteroData`, for training models of one's own."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 
@@ -32,7 +34,9 @@ def hetero_data(view: View, database: Database) -> HeteroData:
         data["item"].x = torch.tensor(model.item_vectors[catalogue.present])
         data["user"].x = torch.tensor(model.user_vectors(*view.endorsed_by(users["id"])))
 
-    def add(edge_type: tuple[str, str, str], ends: list[Ints], **columns: Ints | Floats) -> None:
+    def add(
+        edge_type: tuple[str, str, str], ends: Sequence[Ints], **columns: Ints | Floats
+    ) -> None:
         data[edge_type].edge_index = torch.tensor(np.stack(ends), dtype=torch.long)
         data[edge_type].update({name: torch.tensor(values) for name, values in columns.items()})
 

@@ -21,13 +21,13 @@ EVENT_COLUMNS = pl.Schema(
 )
 ITEM_COLUMNS = pl.Schema(
     {
-        "id": pl.String,
-        "kind": pl.String,
-        "title": pl.String,
-        "url": pl.String,
+        "id": pl.String(),
+        "kind": pl.String(),
+        "title": pl.String(),
+        "url": pl.String(),
         "categories": pl.List(pl.String),
-        "size": pl.Int64,  # bytes
-        "attributes": pl.String,  # a JSON object of the remaining columns
+        "size": pl.Int64(),  # bytes
+        "attributes": pl.String(),  # a JSON object of the remaining columns
     }
 )
 USER_COLUMNS = pl.Schema({"id": pl.String, "cell": pl.String})

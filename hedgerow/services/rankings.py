@@ -105,11 +105,12 @@ def _depth(window: Window) -> int:
 
 def _page(view: View, ranked: Ranked, window: Window, explain: bool) -> Ranking:
     catalogue, published = view.catalogue, view.trained()
-    rows, scores = (column[window.start : window.stop] for column in (ranked.rows, ranked.scores))
-    reasons = [_NO_ITEMS] * len(rows)
+    shown = slice(window.start, window.stop)
+    rows, scores = ranked.rows[shown], ranked.scores[shown]
+    reasons: list[Ints] = [_NO_ITEMS] * len(rows)
     if explain and len(ranked.liked) and len(rows):
         # A hidden item is no more shown as a reason than as a result.
-        hidden = np.count_nonzero(~catalogue.visible[ranked.liked])
+        hidden = int(np.count_nonzero(~catalogue.visible[ranked.liked]))
         found = published.model.because(ranked.liked, rows, _REASONS + hidden)
         reasons = [own[catalogue.visible[own]][:_REASONS] for own in found]
     items = [
