@@ -98,6 +98,11 @@ def _warnings(plan: Plan) -> Iterator[str]:
         yield f"Left out {_counted(counts['erased'], 'record')} of deleted users or items."
     if plan.clashes:
         yield f"Left out: {_clashing(plan.clashes)}"
+    if counts["absorbed"]:
+        yield (
+            f"Merged {_counted(counts['absorbed'], 'item')}, known only from events, into papers "
+            "with other ids. This load cannot be undone."
+        )
     if plan.disputed:
         yield (
             f"Kept apart papers that share {_counted(len(plan.disputed), 'identifier')}, as they "

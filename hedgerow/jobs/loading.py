@@ -16,7 +16,7 @@ from hedgerow.cypher.loading.citations import plan_citations
 from hedgerow.cypher.loading.events import plan_events
 from hedgerow.cypher.loading.journal import list_loads, write_alone
 from hedgerow.cypher.loading.names import read_paper_index
-from hedgerow.cypher.loading.nodes import plan_items, plan_papers, plan_users
+from hedgerow.cypher.loading.nodes import plan_absorptions, plan_items, plan_papers, plan_users
 from hedgerow.cypher.loading.plan import Plan, Step, read_nothing
 from hedgerow.jobs.load_report import LoadReport, refuse_clashes, refuse_rejects, report
 from hedgerow.loaders import files
@@ -132,13 +132,14 @@ def _plan(plan: Plan, kind: str, rows: Any, user: str | None, item_kind: str | N
 
 def _plan_library(plan: Plan, records: Sequence[PaperRecord], user: str | None) -> None:
     index = read_paper_index(plan.read)
-    named = plan_papers(plan, records, index)
+    named, synonyms = plan_papers(plan, records, index)
     papers = {paper for paper, _ in named}
     cited = (Bibliography(paper, record.references) for paper, record in named)
     plan_citations(plan, cited, index, papers)
     if user is not None:
         history = pl.DataFrame([{"user": user, "item": paper} for paper in papers], EVENT_COLUMNS)
         plan_events(plan, history, PAPER_KIND, papers)
+    plan_absorptions(plan, synonyms)
 
 
 def _name(source: Source) -> str:
@@ -163,6 +164,7 @@ def _open(
             id=id,
             read=read,
             needs=sorted(plan.needs),
+            undoable=not plan.counts["absorbed"],
             changesEvents=plan.changes_events,
             changesPapers=plan.changes_papers,
         )

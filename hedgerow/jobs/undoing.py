@@ -44,7 +44,8 @@ def _choose(loads: list[Load], id: int | None) -> Load:
     load = candidates[-1]
     if not load.undoable:
         raise InputError(
-            f"Load {load.id} is too old: only the last {UNDOABLE_LOADS} loads can be undone.",
+            f"Load {load.id} cannot be undone: it merged stored items into papers, "
+            f"or it is too old (the last {UNDOABLE_LOADS} loads are kept undoable).",
             "Load a corrected file, or restore a backup.",
         )
     if later := [str(other.id) for other in reversed(loads) if load.id in other.needs]:

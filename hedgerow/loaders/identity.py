@@ -50,7 +50,8 @@ class PaperIndex:
 
     def match(self, aliases: Sequence[str], title: str | None) -> str | None:
         """The paper that a record with these identifiers and this title key describes."""
-        for paper in filter(None, map(self.owner, aliases)):
+        dois_first = sorted(aliases, key=lambda alias: not alias.startswith(DOI_PREFIX))
+        for paper in filter(None, map(self.owner, dois_first)):
             if not self._differs(paper, aliases, only=DOI_PREFIX):
                 return paper
         return self._sole_bearer(title, aliases) if title else None
@@ -79,7 +80,8 @@ class PaperIndex:
 @dataclass(frozen=True)
 class Identities:
     papers: list[str]  # the id of each record's paper
-    disputed: list[str]  # identifiers that a record gave, but that name another paper or item
+    disputed: list[str]  # identifiers that a record gave, but that name another paper
+    synonyms: dict[str, str]  # stubs that spell a paper which has another id, with that id
 
 
 def identify(records: Sequence[PaperRecord], index: PaperIndex, stubs: Iterable[str]) -> Identities:
@@ -101,6 +103,7 @@ def identify(records: Sequence[PaperRecord], index: PaperIndex, stubs: Iterable[
 
     papers = [""] * len(records)
     disputed: list[str] = []
+    synonyms: dict[str, str] = {}
     for position in sorted(range(len(records)), key=richest_first):
         record, aliases = records[position], given[position]
         spellings = [stub for alias in aliases for stub in stubs_by_key.get(alias, ())]
@@ -110,8 +113,10 @@ def identify(records: Sequence[PaperRecord], index: PaperIndex, stubs: Iterable[
             paper = next(name for name in names if index.owner(name) is None)
         index.add(paper, aliases, (key for key in paper_keys(record) if key not in aliases))
         papers[position] = paper
-        disputed += (name for name in (*aliases, *spellings) if index.owner(name) != paper)
-    return Identities(papers, list(dict.fromkeys(disputed)))
+        disputed += (alias for alias in aliases if index.owner(alias) != paper)
+        synonyms |= {stub: index.resolve(reference_keys(stub)) or paper for stub in spellings}
+    synonyms = {stub: paper for stub, paper in synonyms.items() if stub not in index.aliases}
+    return Identities(papers, list(dict.fromkeys(disputed)), synonyms)
 
 
 def _content_hash(record: PaperRecord) -> str:

@@ -21,7 +21,7 @@ def merge_paper(
     paper: str, stored: Fields, records: Sequence[PaperRecord], index: PaperIndex
 ) -> Fields:
     """Later records win, field by field. A title and a year that meet here join the index."""
-    fields = stored | {"kind": PAPER_KIND, "stub": None}
+    fields: Fields = stored | {"kind": PAPER_KIND, "stub": None}
     for record in records:
         fields |= _given({name: getattr(record, name) for name in _RECORD_FIELDS})
     if not stored.get("terms") or any(
@@ -55,7 +55,8 @@ def merge_item(stored: Fields, rows: Sequence[Fields]) -> Fields:
 
 def can_be_paper(stored: Fields) -> bool:
     """False for an item that was described as something else, such as a film with that id."""
-    return bool(stored.get("stub")) or stored.get("kind") in (None, PAPER_KIND)
+    is_vague = stored["kind"] == DEFAULT_KIND and stored["title"] is None
+    return bool(stored["stub"]) or is_vague or stored["kind"] == PAPER_KIND
 
 
 def contradicts_paper(stored: Fields, row: Fields) -> bool:

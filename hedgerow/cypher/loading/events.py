@@ -1,7 +1,7 @@
 """Plans events. Comparing them here, as tables, lets Neo4j create them without a MERGE each."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -32,7 +32,7 @@ _IDENTITY = (
     pl.when(pl.col("id").is_null()).then("time").alias("own_time"),
 )
 _KEY = ["user", "id", "own_item", "own_time"]
-_KNOWN_COLUMNS = pl.Schema({**EVENT_COLUMNS, "element": pl.String, "loads": pl.List(pl.Int64)})
+_KNOWN_COLUMNS = {**EVENT_COLUMNS, "element": pl.String(), "loads": pl.List(pl.Int64)}
 _IS_NEW = pl.col("element").is_null()
 
 
@@ -49,40 +49,36 @@ def plan_events(plan: Plan, events: pl.DataFrame, kind: str, arriving: Collectio
     """`kind` is for unknown items. `arriving` are items that earlier steps of this load write."""
     ids = [id for id in events["item"].unique().to_list() if id not in arriving]
     names, unknown = name_items(plan.read, ids)
-    events = _without_repeats(events.with_columns(pl.col("item").replace(names)))
-    # Each user's stored events are read once, however many batches the new ones take.
-    groups = events.with_columns(group=pl.col("user").rle_id() // BATCH_NODES)
     gone = _deleted_items(plan.read, unknown)
-    parts, erased, done = [], 0, 0
-    for group in groups.partition_by("group", include_key=False):
-        comparison = _compare(plan.read, group, gone)
-        parts.append(comparison.due)
-        erased += comparison.erased
+    named: set[str] = set()
+    done = 0
+    for group in _by_users(events.with_columns(pl.col("item").replace(names))):
+        comparison = _compare(plan.read, _without_repeats(group), gone)
+        plan.counts.update(_counts(comparison.due, comparison.erased))
         plan.needs.update(comparison.needs)
+        named.update(comparison.due["item"].unique())
+        for batch in _batches(comparison.due):
+            write = partial(_write, batch, kind, plan.sequence)
+            plan.steps.append(Step("Writing events", len(batch), write))
         done += len(group)
         plan.progress("Checking events", done, len(events))
-    if not parts:
-        return
+    plan.changes_events |= bool(named)
+    plan.counts["stubs"] += len(named.intersection(unknown))
 
-    due = pl.concat(parts)
-    for batch in _batches(due):
-        write = partial(_write, batch, kind, plan.sequence)
-        plan.steps.append(Step("Writing events", len(batch), write))
-    plan.changes_events |= not due.is_empty()
-    stubs = due.filter(pl.col("item").is_in(unknown))["item"].n_unique()
-    plan.counts.update(_counts(due, erased), stubs=stubs)
+
+def _by_users(events: pl.DataFrame) -> list[pl.DataFrame]:
+    """Groups of a bounded number of users, each with all of their rows, in the file's order."""
+    groups = events.select(pl.col("user").unique(maintain_order=True)).with_columns(
+        group=pl.row_index() // BATCH_NODES
+    )
+    grouped = events.join(groups, on="user", maintain_order="left")
+    return grouped.partition_by("group", include_key=False)
 
 
 def _without_repeats(events: pl.DataFrame) -> pl.DataFrame:
-    """One row per event, sorted by user, with the last value and cell given and its `rows`."""
-    return (
-        events.group_by(*_IDENTITY)
-        .agg(
-            pl.col("item", "time").last(),
-            pl.col(EVENT_FIELDS).last(ignore_nulls=True),
-            rows=pl.len(),
-        )
-        .sort(_KEY)
+    """One row per event, with the last value and cell given, and the number of its `rows`."""
+    return events.group_by(*_IDENTITY, maintain_order=True).agg(
+        pl.col("item", "time").last(), pl.col(EVENT_FIELDS).last(ignore_nulls=True), rows=pl.len()
     )
 
 
@@ -116,7 +112,7 @@ def _compare(read: Read, events: pl.DataFrame, gone: list[str]) -> _Comparison:
     )
     return _Comparison(
         joined.filter(_IS_NEW | differs).drop("loads"),
-        int(events["rows"].sum() - kept["rows"].sum()),
+        int(events["rows"].sum()) - int(kept["rows"].sum()),
         joined["loads"].explode().drop_nulls().unique().to_list(),
     )
 
@@ -137,14 +133,12 @@ def _known(read: Read, users: list[str], events: pl.DataFrame) -> pl.DataFrame:
     return known.select(*_IDENTITY, *EVENT_FIELDS, "element", "loads").unique(_KEY)
 
 
-def _batches(due: pl.DataFrame) -> list[pl.DataFrame]:
-    """Bounded in events and in users, each of whom may be a new node."""
-    groups = due.with_columns(group=pl.col("user").rle_id() // (BATCH_NODES * 2))
-    return [
-        batch
-        for group in groups.partition_by("group", include_key=False)
-        for batch in group.iter_slices(BATCH_RELATIONSHIPS)
-    ]
+def _batches(due: pl.DataFrame) -> Iterator[pl.DataFrame]:
+    """Much of a commit's cost is per node touched, and cutting a group by item touches fewer.
+
+    With cells it is cut by user, since placing a user reads all of their events.
+    """
+    return due.sort("user" if due["cell"].count() else "item").iter_slices(BATCH_RELATIONSHIPS)
 
 
 def _counts(due: pl.DataFrame, erased: int) -> Counter[str]:
@@ -174,6 +168,7 @@ def _write(
 def _create(transaction: Transaction, events: pl.DataFrame, kind: str, load: int) -> None:
     if events.is_empty():
         return
+    events = events.sort("user")
     users = events["user"].rle().struct.unnest()
     # Cypher reads null past the end of a list, so a column with no values is sent empty.
     columns = {

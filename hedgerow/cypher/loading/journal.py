@@ -24,7 +24,7 @@ class Load:
     stored: int
     updated: int
     needs: list[int]  # earlier loads that cannot be undone before this one
-    undoable: bool  # False once so many loads have followed that its revisions may be gone
+    undoable: bool  # False if it merged stored items, or is so old that its revisions may be gone
     changes_events: bool
     changes_papers: bool
 

@@ -35,11 +35,12 @@ from hedgerow.schema.text import author_key
 
 def plan_papers(
     plan: Plan, records: Sequence[PaperRecord], index: PaperIndex
-) -> list[tuple[str, PaperRecord]]:
-    """Adds the papers to the index. Returns the records that were taken, with their papers' ids."""
-    others = {
-        id: {"kind": kind, "stub": stub} for id, kind, stub in plan.read("loading.non_papers")
-    }
+) -> tuple[list[tuple[str, PaperRecord]], dict[str, str]]:
+    """Adds the papers to the index.
+
+    Returns the records that were taken, each with its paper's id, and the stubs' `synonyms`.
+    """
+    others = {fields["id"]: fields for (fields,) in plan.read("loading.non_papers")}
     taken = {id for id, fields in others.items() if not can_be_paper(fields)}
     plan.clashes += (record.id for record in records if record.id and record.id in taken)
     records = [record for record in records if record.id not in taken]
@@ -55,7 +56,22 @@ def plan_papers(
         changes += _change(plan, paper, stored, merge_paper(paper, stored, by_paper[paper], index))
     _write_items(plan, "papers", changes)
     plan.changes_papers |= bool(changes)
-    return named
+    return named, identities.synonyms
+
+
+def plan_absorptions(plan: Plan, synonyms: dict[str, str]) -> None:
+    """Move the events of each stub to the paper that it spells, and delete the stub."""
+    moves = []
+    for stubs in slices(list(synonyms), BATCH_NODES):
+        for stub, events in plan.read("loading.stub_sizes", ids=stubs):
+            # The last move has room to spare, for events that are recorded meanwhile.
+            whole, rest = divmod(events, BATCH_RELATIONSHIPS)
+            moves += [(stub, size) for size in [BATCH_RELATIONSHIPS] * whole + [rest]]
+    for batch in batches(moves, BATCH_RELATIONSHIPS, lambda move: move[1] + 1):
+        pairs = [(stub, synonyms[stub]) for stub, _ in batch]
+        parameters = {"pairs": pairs, "limit": BATCH_RELATIONSHIPS}
+        plan.write("Merging items into papers", len(batch), "loading.absorb_stubs", **parameters)
+    plan.counts["absorbed"] += len({stub for stub, _ in moves})
 
 
 def plan_items(plan: Plan, items: pl.DataFrame) -> None:

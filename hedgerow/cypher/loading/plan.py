@@ -12,7 +12,7 @@ from hedgerow.schema.graph import erasure_digest
 from hedgerow.schema.progress import Progress
 
 # What one transaction may hold, so that it fits a small heap and live writes wait little for it.
-BATCH_RELATIONSHIPS = 20_000
+BATCH_RELATIONSHIPS = 40_000
 BATCH_NODES = 5_000
 BATCH_CHARACTERS = 4_000_000
 
@@ -45,7 +45,7 @@ class Plan:
     sequence: int  # of the last live write before planning began
     progress: Progress
     steps: list[Step] = field(default_factory=list)
-    counts: Counter[str] = field(default_factory=Counter)  # by the names of `LoadReport`
+    counts: Counter[str] = field(default_factory=Counter)  # see jobs/load_report.py
     needs: set[int] = field(default_factory=set)  # earlier loads whose work this one builds on
     clashes: list[str] = field(default_factory=list)  # ids that name an item of another kind
     disputed: list[str] = field(default_factory=list)  # identifiers that name two papers
@@ -84,7 +84,7 @@ def erasure_times(read: Read, label: str, ids: Sequence[str]) -> dict[str, int]:
     """When each of these users or items was deleted, in milliseconds, for those that were."""
     if not ids or not read("loading.any_erasure"):
         return {}
-    times = {}
+    times: dict[str, int] = {}
     for batch in slices(ids, BATCH_RELATIONSHIPS):
         by_digest = {erasure_digest(label, id): id for id in batch}
         erasures = read("loading.erasures", digests=list(by_digest))

@@ -28,7 +28,7 @@ RETURN load.id
 
 // name: declare
 MATCH (load:Load {id: $id}), (store:Hedgerow)
-SET load.read = $read,
+SET load.read = $read, load.undoable = load.undoable AND $undoable,
     load.needs = load.needs + [id IN $needs WHERE id <> load.id AND NOT id IN load.needs],
     load.changesEvents = load.changesEvents OR $changesEvents,
     load.changesPapers = load.changesPapers OR $changesPapers,

@@ -21,7 +21,7 @@ RETURN paper.id, coalesce(paper.aliases, []), coalesce(paper.hints, [])
 
 // name: non_papers
 MATCH (item:Item) WHERE NOT item:Paper
-RETURN item.id, item.kind, item.stub
+RETURN item {.id, .kind, .title, .stub}
 
 // name: existing_items
 UNWIND $ids AS id
@@ -65,6 +65,33 @@ UNWIND given.authors AS pair
 MERGE (author:Author {id: pair[0]})
 ON CREATE SET author.name = pair[1]
 CREATE (author)-[:WROTE]->(paper)
+
+// name: stub_sizes
+UNWIND $ids AS id
+MATCH (stub:Item {id: id, stub: true})
+RETURN id, COUNT { (stub)<-[:INTERACTED]-() }
+
+// name: absorb_stubs
+UNWIND $pairs AS pair
+CALL (pair) {
+  MATCH (stub:Item {id: pair[0]}), (paper:Item {id: pair[1]}) WHERE stub.stub
+  SET paper.hidden = paper.hidden OR stub.hidden
+  WITH stub, paper
+  CALL (stub, paper) {
+    MATCH (stub)<-[event:INTERACTED]-(user)
+    WITH user, event LIMIT $limit
+    WITH user, event, properties(event) AS fields, event.id IS NULL AND EXISTS {
+      (user)-[same:INTERACTED]->(paper)
+      WHERE same.id IS NULL AND coalesce(same.time, 0) = coalesce(event.time, 0)
+    } AS repeated
+    DELETE event
+    WITH user, fields WHERE NOT repeated
+    CREATE (user)-[moved:INTERACTED]->(paper)
+    SET moved = fields
+  }
+  WITH stub WHERE NOT EXISTS { (stub)--() }
+  DELETE stub
+}
 
 // name: write_users
 UNWIND $changes AS change
@@ -130,13 +157,12 @@ CALL () {
 }
 UNWIND range(0, size($users) - 1) AS u
 MERGE (user:User {id: $users[u]})
-WITH items, now, user, u
-UNWIND range($starts[u], $starts[u + 1] - 1) AS e
-WITH now, user, e, items[$itemPositions[e]] AS item, $times[e] AS time
-CREATE (user)-[:INTERACTED {
-  id: $ids[e], time: CASE WHEN time IS NOT NULL THEN datetime({epochMillis: time}) END,
-  value: $values[e], cell: $cells[e], recordedAt: now, load: $load
-}]->(item)
+FOREACH (e IN range($starts[u], $starts[u + 1] - 1) |
+  FOREACH (item IN [items[$itemPositions[e]]] |
+    CREATE (user)-[:INTERACTED {
+      id: $ids[e], value: $values[e], cell: $cells[e], recordedAt: now, load: $load,
+      time: CASE WHEN $times[e] IS NOT NULL THEN datetime({epochMillis: $times[e]}) END
+    }]->(item)))
 
 // name: revise_events
 UNWIND $changes AS change

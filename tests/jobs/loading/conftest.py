@@ -47,7 +47,8 @@ def graph(cypher):
                RETURN labels(n) AS labels, properties(n) AS fields"""
         )
         links = cypher(
-            "MATCH (a)-[r]->(b) RETURN a.id AS a, type(r) AS type, b.id AS b, properties(r) AS fields"
+            """MATCH (a)-[r]->(b)
+               RETURN a.id AS a, type(r) AS type, b.id AS b, properties(r) AS fields"""
         )
         return (
             sorted(

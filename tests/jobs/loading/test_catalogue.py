@@ -4,6 +4,7 @@ import orjson
 import pytest
 
 from hedgerow.cypher import live, store
+from hedgerow.jobs.undoing import undo_load
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.text import stemmed_text
 from tests.support import wipe
@@ -153,6 +154,26 @@ def test_a_stub_becomes_the_paper_that_it_spells(load, items, pairs, cypher):
     assert len(cypher("MATCH (p:Paper) RETURN p.id")) == 2
 
 
+def test_stubs_that_spell_one_paper_become_one_node(load, database, items, pairs, tiny_batches):
+    rows = "u,t\nu,10.1000/T\nv,10.1000/T\nv,doi:10.1000/t\n"
+    events = "user,item\n" + rows + "".join(f"w{n},doi:10.1000/t\n" for n in range(8))
+    load("interactions", events)
+    live.set_hidden(database, "10.1000/T", True)
+    report = load("papers", HEADER + TREES)
+    assert {id: item["hidden"] for id, item in items().items()} == {"t": True}
+    assert pairs("INTERACTED") == [(user, "t") for user in ["u", "v", *(f"w{n}" for n in range(8))]]
+    assert "cannot be undone" in report.warnings[0]
+    with pytest.raises(InputError, match="merged stored items"):
+        undo_load(database)
+    assert load("interactions", events).load is None
+
+
+def test_sizes_may_be_loaded_before_their_papers(load, items):
+    load("items", "id,size\nt,2048\n")
+    load("papers", HEADER + TREES)
+    assert (items()["t"]["kind"], items()["t"]["size"]) == ("paper", 2048)
+
+
 def test_a_library_becomes_its_readers_history(load, pairs, database):
     report = load("papers", HEADER + TREES + MAZES, user="ada")
     assert (report.stored, report.events, report.stubs) == (2, 2, 0)
@@ -181,7 +202,7 @@ def test_films_and_papers_do_not_overwrite_each_other(load, graph, items):
     load("papers", HEADER + TREES)
     before = graph()
     for kind, text in [("papers", HEADER + MAZES), ("items", "id,title\nt,Titanic\n")]:
-        with pytest.raises(InputError, match="The ids: [mt]"):
+        with pytest.raises(InputError, match=r"The ids: [mt]"):
             load(kind, text)
         assert load(kind, text, skip_bad=True).rejected == 1
     assert graph() == before

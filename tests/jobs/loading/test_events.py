@@ -1,3 +1,6 @@
+import signal
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import polars as pl
@@ -8,12 +11,28 @@ from hedgerow.jobs.loading import list_loads
 from hedgerow.jobs.loading import load as load_sources
 from hedgerow.loaders.files import ReadOptions
 from hedgerow.schema.errors import InputError, NotReadyError
+from tests.support import environment
 
 FIVE_ROWS = "user,item\nann,1\nann,2\nbob,1\nann,1\ncy,3\n"
 BROKEN = "user,item,value\nann,1,4\nann,2,5\nbob,1,good\nbob,2,3\ncy,3,1\n"
 GRID = "user,item,time\n" + "".join(
     f"u{user},i{item},{1700000000 + item}\n" for user in range(6) for item in range(3)
 )
+KILLED_AFTER_ONE_BATCH = """
+import os, signal, sys
+from hedgerow.cypher.database import Database
+from hedgerow.cypher.loading import events
+from hedgerow.jobs.loading import ReadOptions, load
+from hedgerow.settings import Settings
+
+def die(task, done, total):
+    if task == "Writing events":
+        os.kill(os.getpid(), signal.SIGKILL)
+
+events.BATCH_RELATIONSHIPS = 4
+database = Database(Settings.from_environment())
+load(lambda: database, "interactions", sys.argv[1:], ReadOptions(), progress=die)
+"""
 
 
 def counts(report):
@@ -197,7 +216,7 @@ def test_deletions_during_a_load_hold(load, database, pairs, tiny_batches):
 
     report = load("interactions", GRID, progress=after_first_batch("Writing events", delete))
     assert pairs("INTERACTED") == [(f"u{u}", f"i{i}") for u in range(5) for i in range(2)]
-    assert counts(report) == (11, 0, 7)  # one event on i2 was stored before it was deleted
+    assert counts(report) == (10, 0, 8)
 
 
 def test_a_user_deleted_during_a_users_load_stays_deleted(load, database, pairs, tiny_batches):
@@ -221,3 +240,28 @@ def test_two_loads_of_one_file_at_once(load, write, stored, tiny_batches):
         reports = list(pool.map(lambda _: load("interactions", path), range(2)))
     assert sorted(map(counts, reports)) == [(0, 18, 0), (18, 0, 0)]
     assert len(stored()) == len(set(stored())) == 18
+
+
+def test_a_killed_load_is_finished_by_running_it_again(load, write, settings, database, stored):
+    path = write(GRID)
+    command = [sys.executable, "-c", KILLED_AFTER_ONE_BATCH, path]
+    assert subprocess.run(command, env=environment(settings)).returncode == -signal.SIGKILL
+    assert [entry.state for entry in list_loads(database)] == ["unfinished"]
+    assert counts(load("interactions", path)) == (14, 4, 0)
+    assert [entry.state for entry in list_loads(database)] == ["finished"]
+    assert len(stored()) == len(set(stored())) == 18
+
+
+def test_a_small_load_fetches_only_the_events_that_it_could_repeat(load, database, monkeypatch):
+    load("interactions", GRID)
+    fetched, read = [], database.read
+
+    def listen(name, **parameters):
+        records = read(name, **parameters)
+        if name == "loading.known_events":
+            fetched.extend((user, event[0]) for user, own in records for event in own)
+        return records
+
+    monkeypatch.setattr(database, "read", listen)
+    assert counts(load("interactions", "user,item,time\nu3,i0,1700000001\n")) == (1, 0, 0)
+    assert fetched == [("u3", "i1")]
