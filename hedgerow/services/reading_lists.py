@@ -1,15 +1,19 @@
 """Reading lists and keyword completion."""
 
 from collections.abc import Sequence
+from functools import cache
 from typing import cast
 
 from hedgerow.recommender import reading
+from hedgerow.recommender.steiner import SteinerSolver
 from hedgerow.schema.arrays import Floats, Mask
 from hedgerow.schema.errors import NotReadyError
 from hedgerow.schema.requests import check_list, check_text
 from hedgerow.schema.results import Keyword, ListedPaper, PaperLink, ReadingList, UnmatchedKeyword
 from hedgerow.services.reader import Reader
 from hedgerow.view.view import View
+
+warm_up_search = cache(SteinerSolver.warm_up)
 
 
 class ReadingLists(Reader):
@@ -45,6 +49,7 @@ class ReadingLists(Reader):
             to_year,
             deadline,
         )
+        warm_up_search()  # or the first search would spend its deadline on compiling
         found = view.library.reading_list(request, _hidden_papers(view), _taste(view, user))
         papers = {
             paper.row: ListedPaper(

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
-from hedgerow.recommender.steiner import SteinerSolver
 from hedgerow.schema.errors import HedgerowError, ReadOnlyError
 from hedgerow.services.answers import Answers
+from hedgerow.services.reading_lists import warm_up_search
 from hedgerow.settings import Settings
 from hedgerow.view.edge import EdgeView
 
@@ -75,7 +75,7 @@ class Service:
         view.history("")
         view.catalogue.row("")
         if view.catalogue.paper_count:
-            SteinerSolver.warm_up()
+            warm_up_search()
         if view.published:
             some_item = view.catalogue.ids.filter(view.published.model.trained).drop_nulls()[:1]
             answers = Answers(lambda: view)
