@@ -2,6 +2,7 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("hedgerow")
 
 _POLL_SECONDS = 0.3
+_SILENT_SECONDS = 1.2  # a poll that takes this long is waiting on a frozen Neo4j
 _LONGEST_PAUSE = 5.0  # between tries while a source keeps failing
 
 
@@ -30,13 +32,14 @@ class Service:
         self._source = self._live or EdgeView(snapshot or Path())
         self._failing: set[str] = set()
         self._closed = threading.Event()
+        self._asked: float | None = None
         self._warm_up()
 
     def __enter__(self) -> Self:
         # Rebuilding a view takes a while, and live writes must not wait for it.
         tasks: list[Callable[[], object]] = [self._renew]
         if self._live:
-            tasks += [self._live.catch_up, self._live.save, self._live.database.revive]
+            tasks += [self._ping, self._live.catch_up, self._live.save, self._live.database.revive]
         for task in tasks:
             threading.Thread(target=self._repeat, args=(task,), daemon=True).start()
         return self
@@ -62,7 +65,18 @@ class Service:
 
     @property
     def source_reachable(self) -> bool:
-        return not self._failing
+        asked = self._asked
+        return not self._failing and (asked is None or time.monotonic() - asked < _SILENT_SECONDS)
+
+    def _ping(self) -> None:
+        from hedgerow.cypher.store import read_state
+
+        assert self._live
+        self._asked = time.monotonic()
+        try:
+            read_state(self._live.database)
+        finally:
+            self._asked = None
 
     def _renew(self) -> None:
         if self._source.renew():
