@@ -23,7 +23,7 @@ _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+(?:\+\+|#)?|[^\W_]")
 
 _NAME_SUFFIX = re.compile(r"\b(?:Jr|Sr|II|III|IV)\b\.?")
-_TRAILING_INITIALS = re.compile(r"(.*[a-z]\S*)\s+((?:[A-Z][-. ]*){1,3})")
+_TRAILING_INITIALS = re.compile(r"(.*[a-z][^\sa-z]*)\s+((?:[A-Z][-. ]*){1,3})")
 
 
 def without_tex(text: str) -> str:

@@ -81,6 +81,11 @@ def test_an_authors_spellings_meet(names):
     assert len(set(map(author_key, names))) == 1
 
 
+def test_a_very_long_name_gets_a_key():
+    name = "a" * 200_000
+    assert author_key(name) == name
+
+
 def test_different_authors_stay_apart():
     names = ["A. Mironov", "B. Mironov", "A. Morozov", "Plato", "王伟", "王小伟", ""]
     assert len(set(map(author_key, names))) == len(names)

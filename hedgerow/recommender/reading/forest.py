@@ -29,7 +29,20 @@ def cover(
     if whole := solve(range(len(groups))):
         return [whole]
     usable = [group[~blocked[group]] for group in groups]
-    return list(filter(None, map(solve, fewest_parts(usable, solver.components(blocked)))))
+    component = solver.components(blocked)
+    parts = fewest_parts(usable, component)
+    trees = list(filter(None, map(solve, parts)))
+    if all(_is_forced(part, usable, component) for part in parts):
+        return trees
+    return [tree.bounded_by(0.0) for tree in trees]  # another split may be cheaper
+
+
+def _is_forced(part: list[int], groups: list[Ints], component: Ints) -> bool:
+    """Whether one of its groups meets none outside it, and so needs a tree within the part."""
+    outside = np.zeros(len(component), bool)
+    for number in set(range(len(groups))).difference(part):
+        outside[component[groups[number]]] = True
+    return any(not outside[component[groups[number]]].any() for number in part)
 
 
 def fewest_parts(groups: list[Ints], component: Ints) -> list[list[int]]:

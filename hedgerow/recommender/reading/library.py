@@ -24,6 +24,7 @@ from hedgerow.schema.text import phrase, terms
 
 MAX_COMPLETIONS = 100
 SUGGESTIONS = 3
+MAX_RESPELLED = 10  # phrases in one request; each scans the whole vocabulary, outside the deadline
 # The most that citations can add to a choice under the correlation objective. Links cost 1 or more.
 TIE_BREAK = 1e-6
 
@@ -96,10 +97,12 @@ class Library:
         hidden = np.zeros(len(self), bool) if hidden is None else hidden
         pinned = np.unique(np.asarray(request.include, np.int64))
         blocked = self._blocked(request, hidden, pinned)
-        keywords, unmatched = [], []
+        keywords, unmatched, allowance = [], [], MAX_RESPELLED
         for keyword in map(self._look_up, request.distinct_keywords()):
             if blocked[keyword.found.rows].all():
-                unmatched.append(Unmatched(keyword.text, self._suggest(keyword.text, blocked)))
+                respelled = synonyms(keyword.text)[:allowance]
+                allowance -= len(respelled)
+                unmatched.append(Unmatched(keyword.text, self._suggest(respelled, blocked)))
             else:
                 keywords.append(keyword)
         if not keywords and not len(pinned):
@@ -124,7 +127,7 @@ class Library:
         bound = sum(tree.lower_bound for tree in trees)
         if by_links:  # the search's bound includes the tie-breaks
             bound = max(bound - TIE_BREAK * len(keywords), 0.0)
-        optimal = all(tree.optimal for tree in trees)
+        optimal = cost == 0 or all(tree.optimal for tree in trees)
         return ReadingList(
             papers=papers,
             links=links,
@@ -162,11 +165,11 @@ class Library:
         blocked[pinned] = False
         return blocked
 
-    def _suggest(self, keyword: str, blocked: Mask) -> tuple[str, ...]:
+    def _suggest(self, spellings: list[str], blocked: Mask) -> tuple[str, ...]:
         """Near spellings that would match a paper which may be listed."""
         near: dict[str, str] = {}
-        for synonym in synonyms(keyword):
-            for text in self._vocabulary.respellings(synonym):
+        for spelling in spellings:
+            for text in self._vocabulary.respellings(spelling):
                 near.setdefault(phrase(text), text)
         matching = (
             text

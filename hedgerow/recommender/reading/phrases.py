@@ -7,7 +7,7 @@ import polars as pl
 
 from hedgerow.recommender.reading.strings import Strings
 from hedgerow.schema.arrays import Arrays, Ints, Mask
-from hedgerow.schema.text import FIELD_BREAK
+from hedgerow.schema.text import FIELD_BREAK, stemmed_text
 
 TITLE, ABSTRACT, KEYWORDS = range(3)
 FIELDS = 3
@@ -37,9 +37,10 @@ class PhraseIndex:
     @staticmethod
     def pack(stemmed_texts: pl.Series) -> Arrays:
         numbers = {FIELD_BREAK: 0}
+        blank = stemmed_text(None, None, []).split()  # a paper with no text still needs its fields
         texts = [
-            np.array([numbers.setdefault(term, len(numbers)) for term in text.split()], np.uint32)
-            for text in stemmed_texts
+            np.array([numbers.setdefault(term, len(numbers)) for term in found], np.uint32)
+            for found in (text.split() or blank for text in stemmed_texts)
         ]
         terms = sorted(numbers)
         sorted_number = np.argsort([numbers[term] for term in terms]).astype(np.uint32)

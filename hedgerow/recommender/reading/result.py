@@ -38,7 +38,7 @@ class ReadingList:
     papers: tuple[ListedPaper, ...]  # in reading order
     links: tuple[ListedLink, ...]  # every link between two listed papers
     cost: float  # the objective's value for the tree alone
-    optimal: bool  # no tree is cheaper; of several trees, this holds for each
+    optimal: bool  # it is proven that no tree, or set of as few trees, is cheaper
     lower_bound: float  # on `cost`
     connected: bool  # false if the keywords need several trees
     unmatched: tuple[Unmatched, ...]

@@ -1,5 +1,5 @@
 from concurrent.futures import ThreadPoolExecutor
-from itertools import combinations
+from itertools import combinations, permutations
 
 import numpy as np
 import pytest
@@ -95,6 +95,19 @@ def test_separate_components_give_the_fewest_trees():
     shelf = library(["a b c d", "a b", "e", "c d f", "g"], [(1, 2)])
     found = ask(shelf, *"abcdefg")  # taking the largest cover first would need four trees
     assert (rows(found), found.connected, found.optimal) == ([2, 1, 3, 4], False, True)
+
+
+@pytest.mark.parametrize("objective", Objective)
+def test_several_trees_are_optimal_only_if_the_keywords_split_one_way(objective):
+    shelf = library([{"title": t} for t in ["alpha", "beta delta", "beta gamma"]], [(0, 1, 2)])
+    forced = ask(shelf, "alpha", "delta", "gamma", objective=objective)
+    assert (forced.connected, forced.optimal, forced.lower_bound) == (False, True, 2)
+
+    # Beta can join alpha, for a link, or gamma, for nothing.
+    asked = permutations(["alpha", "beta", "gamma"])
+    answers = [ask(shelf, *keywords, objective=objective) for keywords in asked]
+    assert max(found.lower_bound for found in answers) <= min(found.cost for found in answers)
+    assert not any(found.optimal and found.cost >= 2 for found in answers)
 
 
 def test_thirty_groups_spread_over_many_components_are_still_covered():

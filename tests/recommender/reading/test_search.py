@@ -1,11 +1,14 @@
 import numpy as np
+import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from hedgerow.recommender.reading import PaperFacts, ReadingRequest, link_reasons
+from hedgerow.recommender.reading.library import MAX_RESPELLED
+from hedgerow.recommender.reading.phrases import PhraseIndex
 from hedgerow.schema.errors import InputError, LimitError
-from hedgerow.schema.text import phrase
+from hedgerow.schema.text import phrase, stemmed_text
 from tests.papers import frame, library
 
 texts = st.lists(
@@ -32,6 +35,13 @@ def shelf():
             {"title": "Gödel", "keywords": ["Gödel\nuniverse"]},
         ]
     )
+
+
+def test_papers_with_no_stored_text_match_nothing():
+    """As when an analyst has created them in Cypher."""
+    texts = pl.Series(["", stemmed_text("black", "hole", []), ""])
+    found = PhraseIndex(PhraseIndex.pack(texts)).find([["black"], ["hole"]])
+    assert (found.rows.tolist(), found.counts.tolist()) == ([1], [[1, 1, 0]])
 
 
 def test_synonyms_are_one_group(shelf):
@@ -63,6 +73,17 @@ def test_an_unmatched_keyword_gets_near_spellings(shelf, typed, meant):
     (unmatched,) = shelf.reading_list(ReadingRequest([typed])).unmatched
     assert unmatched.keyword == typed
     assert meant in unmatched.suggestions
+
+
+def test_a_request_has_only_so_many_phrases_respelled(shelf):
+    nonsense = [f"zz{number}" for number in range(MAX_RESPELLED)]
+
+    def last_suggestions(*before):
+        found = shelf.reading_list(ReadingRequest([*before, "blak hole"]))
+        return found.unmatched[-1].suggestions
+
+    assert last_suggestions(*nonsense[1:])
+    assert not last_suggestions("|".join(nonsense[:2]), *nonsense[2:])
 
 
 def test_a_hidden_paper_is_not_given_away_by_a_suggestion(shelf):
