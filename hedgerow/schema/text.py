@@ -14,6 +14,7 @@ _TEX_LETTER = re.compile(r"\{\\(ss|ae|oe|[oOlLij])\}|\\(ss|ae|oe|[oOlLij])(?![a-
 _TEX_ACCENT = re.compile(r"""\\["'`^~=.]|\\[cuvHkr](?![a-zA-Z])\s*|[{}]""")
 _TEX_FONT = re.compile(r"\\(?:math[a-z]+|text[a-z]{0,2}|cal|rm|it|bf|em|emph|sl|tt|Bbb|[hm]box)\b")
 _ACCENT_OR_POSSESSIVE = re.compile(r"[\u0300-\u036f]|(?<=\w)['’]s\b")
+_MARKS = re.compile("[\N{SOFT HYPHEN}™®]")
 _PLAIN_LETTERS = str.maketrans(
     dict(zip("øłđ\u0131æœ", ["o", "l", "d", "i", "ae", "oe"], strict=True))
 )
@@ -22,6 +23,18 @@ _PLAIN_LETTERS = str.maketrans(
 _UNSPACED = r"\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
 _WORD = re.compile(rf"[^\W_{_UNSPACED}]+(?:\+\+|#)?|[^\W_]")
 
+# Snowball strips these, which would make `relativity` a `relation` and `integrable` an `integral`.
+_TECHNICAL_ENDING = re.compile(r"(.{3,}ivit)(?:y|ies)|(.{3,}[ai]b)(?:les?|ilit(?:y|ies))")
+# As in `visualise`, but not `precise`, `supervise` or `surprise`.
+_BRITISH_ENDING = re.compile(r"(?<=.{3})(?<![cv])(?<!pr)is(ations?|e[drs]?|ers|ing)$")
+_LATIN_PLURALS = {
+    "matrices": "matrix",
+    "vertices": "vertex",
+    "indices": "index",
+    "spectra": "spectrum",
+}
+
+_GROUP_WORDS = {"collaboration", "consortium", "group", "team"}
 _NAME_SUFFIX = re.compile(r"\b(?:Jr|Sr|II|III|IV)\b\.?")
 _TRAILING_INITIALS = re.compile(r"(.*[a-z][^\sa-z]*)\s+((?:[A-Z][-. ]*){1,3})")
 
@@ -34,7 +47,7 @@ def without_tex(text: str) -> str:
 
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without accents. `C++` and `C#` are words."""
-    folded = unicodedata.normalize("NFKD", without_tex(text)).casefold()
+    folded = unicodedata.normalize("NFKD", _MARKS.sub("", without_tex(text))).casefold()
     folded = _ACCENT_OR_POSSESSIVE.sub("", folded)
     if not folded.isascii():
         folded = unicodedata.normalize("NFC", folded).translate(_PLAIN_LETTERS)
@@ -47,8 +60,11 @@ def stem(word: str) -> str:
     if word.endswith("s"):
         if len(word) <= 3:  # `AdS` and `iOS` are not plurals
             return word
-        if set(word).isdisjoint("aeiouy"):  # `CFTs` and `LLMs` are
-            return word[:-1]
+        if set(word[:-2]).isdisjoint("aeiouy") and word[-2] != "s":  # `CFTs` and `GPUs` are
+            word = word[:-1]
+    if technical := _TECHNICAL_ENDING.fullmatch(word):
+        return "".join(filter(None, technical.groups()))
+    word = _BRITISH_ENDING.sub(r"iz\1", _LATIN_PLURALS.get(word, word))
     # A stemmer has state, so threads cannot share one.
     return str(Stemmer("english", 0).stemWord(word))
 
@@ -83,4 +99,6 @@ def author_key(name: str) -> str:
     parts = words(f"{given} {family}")
     if all(len(part) == 1 for part in parts):  # a name in characters has no initials
         return "".join(parts)
+    if parts[-1] in _GROUP_WORDS:  # ATLAS and ALICE are not one collaboration
+        return " ".join(parts).removeprefix("the ")
     return f"{parts[-1]} {parts[0][0]}" if len(parts) > 1 else parts[0]

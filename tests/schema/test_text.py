@@ -20,6 +20,10 @@ def has(text, keyword):
         ("The AdS/CFT correspondence", "ads-cft"),
         ("Rotating black holes", "Black-Hole"),
         ("Two dual CFTs", "CFT"),
+        ("Solving PDEs on GPUs™", "PDE on GPU"),
+        ("Visua\xadlising random matrices", "visualization random matrix"),
+        ("Supervised learning", "supervision"),
+        ("Integrable models", "integrability"),
         ("Einstein's equations", "Einstein equation"),
         (r"The Schr\"{o}dinger picture", "Schrödinger"),
         (r"On K{\"a}hler and Poincar\'e", "kahler and poincare"),
@@ -43,6 +47,8 @@ def test_spellings_meet(text, keyword):
         ("Generics in C#", "C++"),
         ("Ad hoc networks", "AdS"),
         ("Membranes", "brane"),
+        ("A related problem", "relativity"),
+        ("Path integrals", "integrability"),
         ("Hole black", "black hole"),
         ("洞黑", "黑洞"),
         ("A 'quoted' | title", "'"),
@@ -89,3 +95,8 @@ def test_a_very_long_name_gets_a_key():
 def test_different_authors_stay_apart():
     names = ["A. Mironov", "B. Mironov", "A. Morozov", "Plato", "王伟", "王小伟", ""]
     assert len(set(map(author_key, names))) == len(names)
+
+
+def test_collaborations_are_told_apart_by_their_whole_names():
+    atlas = author_key("ATLAS Collaboration")
+    assert author_key("The ATLAS collaboration") == atlas != author_key("ALICE Collaboration")

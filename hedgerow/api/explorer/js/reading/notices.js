@@ -8,7 +8,7 @@ export function listNotices(list) {
   return [
     unmatchedNotices(list),
     !list.connected && notice("No links join all of these keywords, so there are several trees."),
-    !list.optimal && notice("The search ran out of time. A cheaper tree may exist."),
+    !list.optimal && notice("This is the best list found. A cheaper tree may exist."),
   ];
 }
 
