@@ -6,7 +6,7 @@ from typing import Any
 
 from graphql import GraphQLError
 
-from hedgerow.schema.errors import HedgerowError, InputError, UnavailableError
+from hedgerow.schema.errors import HedgerowError, InputError, NotFoundError, UnavailableError
 from hedgerow.settings import Settings
 
 log = logging.getLogger("hedgerow.api")
@@ -58,7 +58,9 @@ def entry(error: BaseException, settings: Settings) -> dict[str, Any]:
     if not isinstance(error, HedgerowError):
         log.error("internal error", exc_info=error)
         return place | {"message": "The server failed.", "extensions": {"code": INTERNAL}}
-    if any(private and private in str(error) for private in (settings.uri, str(settings.home))):
+    # NotFoundError quotes the caller's own id, which must not serve to guess at these.
+    private = () if isinstance(error, NotFoundError) else (settings.uri, str(settings.home))
+    if any(text and text in str(error) for text in private):
         log.warning("database error", extra={"fields": {"cause": error.problem}})
         error = database_down()
     return place | {"message": str(error), "extensions": {"code": error.code}}

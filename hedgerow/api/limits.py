@@ -9,9 +9,15 @@ MAX_DEPTH = 20  # tools ask for the schema with a query of depth 15
 MAX_FIELDS = 500
 MAX_ALIASES = 50
 MAX_LIST = 10_000
+MAX_TEXT = 4096  # characters of one string in a read's arguments
 MAX_COST = 100_000
 MAX_SEARCH_SECONDS = 10  # for one tree
 MAX_SECONDS = 30  # for a whole read, with its wait in the queue
+
+
+def check_length(text: str) -> None:
+    if len(text) > MAX_TEXT:
+        raise LimitError(f"A string has {len(text)} characters; a read's limit is {MAX_TEXT}.")
 
 
 def check_values(value: object, depth: int = 0) -> None:

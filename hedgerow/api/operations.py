@@ -44,7 +44,7 @@ class Operation:
 
     executor: QuickExecutor
     shape: Shape
-    cost: int
+    small: bool  # enough to run on the event loop
 
     @property
     def writes(self) -> bool:
@@ -75,7 +75,7 @@ class Operations:
             lane, overdue = self._writes, self._write_overdue
         elif not _SEARCHES.isdisjoint(operation.shape.root_fields):
             lane = self._searches
-        elif operation.cost > _INLINE_COST:
+        elif not operation.small:
             lane = self._large
         else:
             return work()
@@ -103,13 +103,14 @@ class Operations:
             raise InvalidRequestError(InputError.code, executor)
         name = executor.operation.name
         shape = document.shapes[name.value if name else None]
-        cost = shape.root.cost(executor.variable_values.coerced)
+        cost = shape.cost(executor.variable_values.coerced)
         if cost > MAX_COST:
             raise LimitError(
                 f"The query costs {cost}; the limit is {MAX_COST}.",
-                "Ask for smaller pages or fewer fields, or send several requests.",
+                "Use smaller pages, shorter lists or fewer fields, or send several requests.",
             )
-        return Operation(cast(QuickExecutor, executor), shape, cost)
+        small = cost <= _INLINE_COST and call.size <= _INLINE_BYTES
+        return Operation(cast(QuickExecutor, executor), shape, small)
 
     def _execute(self, operation: Operation, caller: Caller) -> ExecutionResult:
         service, executor = self._service, operation.executor

@@ -16,13 +16,19 @@ from graphql import (
     GraphQLSchema,
     InlineFragmentNode,
     IntValueNode,
+    ListValueNode,
+    ObjectValueNode,
     OperationDefinitionNode,
     SelectionSetNode,
+    StringValueNode,
+    ValueNode,
     VariableNode,
     get_named_type,
+    get_nullable_type,
+    is_list_type,
 )
 
-from hedgerow.api.limits import MAX_ALIASES, MAX_DEPTH, MAX_FIELDS, MAX_LIST
+from hedgerow.api.limits import MAX_ALIASES, MAX_DEPTH, MAX_FIELDS, MAX_LIST, check_length
 from hedgerow.schema.errors import InputError, LimitError
 from hedgerow.schema.requests import MAX_BATCH, MAX_PAGE, check_range
 
@@ -51,6 +57,7 @@ _ENTRIES = {
     "__Type.fields": 5,
 }
 _SIZE_ARGUMENTS = ("first", "capacity")
+_CHARACTERS_A_UNIT = 32
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +87,12 @@ class Shape:
     root: Selected
     root_fields: tuple[str, ...]
     fields: frozenset[str]
+    variables: tuple[str, ...]  # one for each use by a root field that reads
+
+    def cost(self, variables: Mapping[str, Any]) -> int:
+        """A long list is sent once, but is worked through by every field that names it."""
+        given = {name: _value_cost(variables.get(name)) for name in set(self.variables)}
+        return self.root.cost(variables) + sum(given[name] for name in self.variables)
 
 
 def measure(schema: GraphQLSchema, document: DocumentNode) -> dict[str | None, Shape]:
@@ -107,13 +120,15 @@ class _Walk:
         }
         self._selections = self._aliases = 0
         self._seen: list[tuple[int, str]] = []  # the depth and name of each field
+        self._variables: list[str] = []
 
     def shape(self, operation: OperationDefinitionNode) -> Shape:
-        self._seen = []
+        self._seen, self._variables = [], []
         root_type = self._schema.get_root_type(operation.operation)
         root = Selected(0, 1, tuple(self._select(root_type, operation.selection_set, 1, ())))
         root_fields = sorted({name for depth, name in self._seen if depth == 1})
-        return Shape(root, tuple(root_fields), frozenset(name for _, name in self._seen))
+        fields = frozenset(name for _, name in self._seen)
+        return Shape(root, tuple(root_fields), fields, tuple(self._variables))
 
     def _select(
         self,
@@ -154,6 +169,9 @@ class _Walk:
     ) -> Selected | int:
         name = node.name.value
         self._seen.append((depth, name))
+        if parent is self._schema.query_type:
+            for given in node.arguments or ():
+                self._inspect(given.value)
         field = None
         if isinstance(parent, GraphQLObjectType | GraphQLInterfaceType):
             field = self._schema.get_field(parent, name)
@@ -165,8 +183,24 @@ class _Walk:
         for argument in _SIZE_ARGUMENTS:
             if field and argument in field.args:
                 entries, variable = _size(field, node, argument)
+                if not is_list_type(get_nullable_type(field.type)):
+                    # The plain fields of a page or a plan are written once, whatever its size.
+                    weight += sum(each for each in subfields if isinstance(each, int))
+                    subfields = tuple(each for each in subfields if isinstance(each, Selected))
                 return Selected(weight, entries, subfields, argument, variable)
         return Selected(weight, _ENTRIES.get(f"{parent}.{name}", 1), subfields)
+
+    def _inspect(self, value: ValueNode) -> None:
+        if isinstance(value, VariableNode):
+            self._variables.append(value.name.value)
+        elif isinstance(value, StringValueNode):
+            check_length(value.value)
+        elif isinstance(value, ListValueNode):
+            for entry in value.values:
+                self._inspect(entry)
+        elif isinstance(value, ObjectValueNode):
+            for member in value.fields:
+                self._inspect(member.value)
 
     def _count(self, aliased: bool) -> None:
         self._selections += 1
@@ -175,6 +209,15 @@ class _Walk:
             raise LimitError(f"The query has more than {MAX_ALIASES} aliases, with its fragments.")
         if self._selections > MAX_FIELDS:
             raise LimitError(f"The query has more than {MAX_FIELDS} fields, with its fragments.")
+
+
+def _value_cost(value: object) -> int:
+    if isinstance(value, str):
+        check_length(value)
+        return 1 + len(value) // _CHARACTERS_A_UNIT
+    if isinstance(value, dict | list):
+        return sum(map(_value_cost, value.values() if isinstance(value, dict) else value))
+    return 0
 
 
 def _usual_weight(field: GraphQLField | None, depth: int) -> int:

@@ -167,3 +167,8 @@ def test_cors_is_an_allow_list(browser, keyed, origin):
     preflight = browser.http.options("/graphql", headers=asking)
     for response in (preflight, browser.post(TRIVIAL, {"origin": origin})):
         assert response.headers.get("access-control-allow-origin") == expected
+
+
+def test_an_unknown_id_does_not_confirm_a_guess_at_the_servers_home(browser, keyed):
+    query = "query($id: String!) { similar(item: $id) { strategy } }"
+    assert browser.code(query, id=str(keyed.home)) == "NOT_FOUND"

@@ -1,3 +1,5 @@
+import threading
+
 import pytest
 
 from hedgerow.api import limits
@@ -37,6 +39,7 @@ REFUSED = {
     "tokens": ("{ recommend(items: [" + '"3" ' * 25_000 + "]) { strategy } }", "tokens"),
     "nested pages": ("{ items(first: 300) " + NESTED % 300 + " }", "costs"),
     "searches": ("{ " + aliases(5, 'readingList(keywords: "soil") { cost }') + " }", "costs"),
+    "long id": ('{ items(filter: {deny: ["%s"]}) { items { id } } }' % ("x" * 4097), "characters"),
     "deadline": ('{ readingList(keywords: "soil", deadline: 11) { cost } }', "`deadline`"),
 }
 
@@ -77,6 +80,36 @@ def test_long_lists_are_refused(api):
     assert api.code(query, deny=["3"] * (limits.MAX_LIST + 1)) == "LIMIT_EXCEEDED"
     record = "mutation($events: [EventInput!]!) { recordInteractions(events: $events) { stored } }"
     assert api.code(record, events=[{"user": "u", "item": "3"}] * 1001) == "LIMIT_EXCEEDED"
+
+
+def test_a_variable_costs_each_time_that_it_is_used(api):
+    field = "recommend(items: $ids, filter: {deny: $ids}) { strategy }"
+    once, often = (f"query($ids: [String!]) {{ {aliases(count, field)} }}" for count in (1, 9))
+    assert api.data(once, ids=["3"] * limits.MAX_LIST)
+    assert api.code(often, ids=["3"] * limits.MAX_LIST) == "LIMIT_EXCEEDED"
+
+
+def test_a_long_id_in_a_variable_is_refused(api):
+    query = "query($id: String!) { item(id: $id) { id } }"
+    assert api.data(query, id="x" * limits.MAX_TEXT) is None
+    assert api.code(query, id="x" * (limits.MAX_TEXT + 1)) == "LIMIT_EXCEEDED"
+
+
+def test_the_plain_fields_of_a_plan_count_once(api):
+    assert api.data("""{ cachePlan(cell: "north", capacity: 20000, unit: MEGABYTES) {
+      items { id title size share } cell knownCell expectedHitRatio fetch evict modelVersion } }""")
+
+
+def test_a_long_request_runs_off_the_event_loop(api, service, monkeypatch):
+    threads = []
+
+    def item(answers, id):
+        threads.append(threading.current_thread().name)
+
+    monkeypatch.setattr(type(service.answers()), "item", item)
+    api.data('{ item(id: "3") { id } }')
+    api.data('{ item(id: "3") { id } }' + " " * 10_000)
+    assert [name == "large requests" for name in threads] == [False, True]
 
 
 @pytest.mark.parametrize("declared", [True, False])

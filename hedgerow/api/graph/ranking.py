@@ -56,4 +56,4 @@ class CachePlan:
     expected_hit_ratio: float = described("The share of coming requests that they would serve.")
     fetch: list[str] = described("The ids in the plan that are not in `cached`.")
     evict: list[str] = described("The ids in `cached` that are not in the plan.")
-    model_version: int | None = described("The version of the model that planned it.")
+    model_version: int = described("The version of the model that planned it.")
