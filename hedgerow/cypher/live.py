@@ -62,6 +62,8 @@ def delete_user(database: Database, id: str) -> bool:
 
 def delete_item(database: Database, id: str) -> bool:
     def trim(transaction: Transaction, sequence: int) -> int:
+        digests = [erasure_digest("Item", row[0]) for row in transaction.run("live.aliases", id=id)]
+        transaction.run("live.record_alias_erasures", digests=digests)
         ((count, placed),) = transaction.run("live.trim_item", id=id, limit=_EVENTS_DELETED_AT_ONCE)
         moved = [row[0] for row in transaction.run("live.place_users", ids=placed)]
         transaction.run("live.touch_users", ids=moved, sequence=sequence)

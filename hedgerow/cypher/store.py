@@ -37,8 +37,7 @@ def read_state(database: Database) -> StoreState:
     return read_state(database)
 
 
-def claim(database: Database) -> StoreState:
-    """Mark the database as Hedgerow's before the first write, unless it is someone else's."""
+def refuse_if_foreign(database: Database) -> None:
     if find_state(database) is None:
         used = [record[0] for record in database.read("store.labels_in_use", labels=LABELS)]
         # Look again, so that a first load running beside this one is not taken for a stranger.
@@ -48,6 +47,12 @@ def claim(database: Database) -> StoreState:
                 f"and already has nodes labelled {', '.join(used)}.",
                 "Point NEO4J_URI or NEO4J_DATABASE at an empty database.",
             )
+
+
+def claim(database: Database) -> StoreState:
+    """Mark the database as Hedgerow's before the first write, unless it is someone else's."""
+    if find_state(database) is None:
+        refuse_if_foreign(database)
         database.define(MARKER_CONSTRAINT)
         database.write("store.mark")
     return read_state(database)

@@ -76,6 +76,7 @@ def load(
         with suppress(NotReadyError):
             database = connect()
             target = database.target
+            store.refuse_if_foreign(database)
             if store.find_state(database):
                 read = database.read
         return report(kind, parsed, make(Plan(read, 0, progress)), target, None, dry_run=True)

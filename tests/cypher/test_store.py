@@ -20,8 +20,9 @@ def test_the_first_write_marks_the_database(database, cypher):
 
 def test_a_strangers_database_is_left_alone(hedgerow, cypher):
     cypher("CREATE (:User {name: 'not ours'})")
-    with pytest.raises(InputError, match="already has nodes labelled User"):
-        hedgerow.load("interactions", EVENTS)
+    for dry_run in (True, False):
+        with pytest.raises(InputError, match="already has nodes labelled User"):
+            hedgerow.load("interactions", EVENTS, dry_run=dry_run)
     assert cypher("MATCH (n) RETURN count(n) AS nodes") == [{"nodes": 1}]
 
 

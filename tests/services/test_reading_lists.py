@@ -63,6 +63,11 @@ def test_papers_are_named_by_any_identifier(library):
         library.reading_list("mirror")
 
 
+def test_no_identifier_of_a_deleted_paper_brings_it_back_through_events(library):
+    library.delete_item("p1")
+    assert library.load("interactions", events_table({"ann": ["10.1000/one", "p1"]})).rejected == 2
+
+
 def test_an_upsert_cannot_retitle_a_paper(library):
     assert library.upsert_items([ItemUpdate("p1", size=9)])[0].size == 9
     with pytest.raises(InputError, match="load papers"):

@@ -34,6 +34,13 @@ def test_an_id_used_again_on_another_item_leaves_the_first_event_alone(shop):
     assert [(e.item.id, e.value) for e in shop.interactions("cy").items] == [("a", 5)]
 
 
+def test_an_acknowledged_event_outlasts_the_undoing_of_a_load_that_had_it(shop):
+    shop.load("interactions", events_table({"cy": "ab"}).with_columns(time=NOON))
+    shop.record([Event("cy", "a", time=NOON, value=4)])
+    shop.undo()
+    assert [event.item.id for event in shop.interactions("cy").items] == ["a"]
+
+
 def test_racing_retries_count_once(shop):
     with ThreadPoolExecutor(6) as pool:
         results = pool.map(lambda _: shop.record([Event("cy", "a", id="1")]), range(12))

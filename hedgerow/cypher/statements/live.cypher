@@ -20,6 +20,8 @@ WITH event, user, item, time, CASE
 END AS known
 WITH *, CASE WHEN endNode(known) = item THEN known END AS same
 SET same.value = coalesce(event.value, same.value), same.cell = coalesce(event.cell, same.cell)
+// Acknowledged live, it must outlast the undoing of the load that also had it.
+REMOVE same.load
 WITH event, user, item, time, known WHERE known IS NULL
 CREATE (user)-[:INTERACTED {id: event.id, time: time, value: event.value, cell: event.cell,
                             recordedAt: datetime()}]->(item)
@@ -63,6 +65,17 @@ REMOVE item.stub
 // name: record_erasure
 MERGE (erasure:Erasure {digest: $digest})
 SET erasure.label = $label, erasure.erasedAt = datetime(), erasure.changed = $sequence
+
+// name: aliases
+MATCH (item:Item {id: $id})
+UNWIND item.aliases AS alias
+RETURN alias
+
+// name: record_alias_erasures
+// Only loads read these, so they have no `changed`.
+UNWIND $digests AS digest
+MERGE (erasure:Erasure {digest: digest})
+SET erasure.label = 'Item', erasure.erasedAt = datetime()
 
 // name: trim_user
 MATCH (user:User {id: $id})-[event:INTERACTED]->()
