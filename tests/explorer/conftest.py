@@ -15,15 +15,21 @@ from tests.support import loaded_sample
 PATIENCE_MS = 60_000
 
 
-@pytest.fixture(scope="package")
-def chromium():
+@pytest.fixture(scope="session", autouse=True)
+def chromium_path():
+    """Comes before the other fixtures, so that a skip starts no database."""
     path = shutil.which("chromium") or shutil.which("chromium-browser")
     if not path and not os.environ.get("CI"):
         pytest.skip("needs `chromium` on PATH")
     assert path, "CI must install Chromium"
+    return path
+
+
+@pytest.fixture(scope="package")
+def chromium(chromium_path):
     expect.set_options(timeout=PATIENCE_MS)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=["--disable-gpu"])
+        yield playwright.chromium.launch(executable_path=chromium_path, args=["--disable-gpu"])
 
 
 @pytest.fixture(scope="package")

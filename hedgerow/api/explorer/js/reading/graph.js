@@ -12,6 +12,7 @@ import { timeline } from "./timeline.js";
 const ROOMY = { width: 140, height: 88, mark: 38, titled: true };
 const COMPACT = { width: 112, height: 54, mark: 30, titled: false };
 const SMALLEST_MARK = 21;
+const RING = 3; // around a selected mark
 const AXIS_HEIGHT = 36;
 const YEAR_WIDTH = 38;
 
@@ -119,7 +120,7 @@ function linkShape(link, [start, ...rest], listeners) {
 }
 
 function paperShape(paper, { x, y }, box, fame, { onclick, ...listeners }) {
-  const diameter = SMALLEST_MARK + fame * (box.mark - 2 - SMALLEST_MARK);
+  const diameter = SMALLEST_MARK + fame * (box.mark - 2 * RING - SMALLEST_MARK);
   const { width, height } = box;
   return button(
     [
