@@ -1,14 +1,17 @@
 """Decides which paper a record or a reference means."""
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from hedgerow.loaders.files.papers.names import surname
 from hedgerow.schema.identifiers import (
     CITATION_PREFIX,
     TITLE_PREFIX,
     identifiers,
+    letters_of,
     normal_arxiv,
     paper_keys,
     reference_keys,
@@ -19,6 +22,8 @@ from hedgerow.schema.records import PaperRecord
 
 DOI_PREFIX = "doi:"
 _HASH_PREFIX = "hash:"
+_AUTHOR_PREFIX = "by:"
+_LEADING_AUTHORS = 3  # more than one, since a source may misspell a name
 # A title or a page that more papers share says nothing, and comparing them would be quadratic.
 _MOST_NAMESAKES = 20
 
@@ -28,7 +33,7 @@ class PaperIndex:
 
     def __init__(self) -> None:
         self.aliases: dict[str, list[str]] = {}  # by paper id, which comes first
-        self.hints: dict[str, list[str]] = {}  # title keys and citation keys, by paper id
+        self.hints: dict[str, list[str]] = {}  # title, citation and author keys, by paper id
         self._owners: dict[str, str] = {}
         self._namesakes: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -48,13 +53,16 @@ class PaperIndex:
     def owner(self, alias: str) -> str | None:
         return self._owners.get(alias)
 
-    def match(self, aliases: Sequence[str], title: str | None) -> str | None:
-        """The paper that a record with these identifiers and this title key describes."""
+    def match(
+        self, aliases: Sequence[str], title: str | None, authors: Sequence[str]
+    ) -> str | None:
+        """The paper that a record with these identifiers, title key and authors describes."""
         dois_first = sorted(aliases, key=lambda alias: not alias.startswith(DOI_PREFIX))
         for paper in filter(None, map(self.owner, dois_first)):
             if not self._differs(paper, aliases, only=DOI_PREFIX):
                 return paper
-        return self._sole_bearer(title, aliases) if title else None
+        namesake = self._sole_bearer(title, aliases) if title else None
+        return namesake if namesake and self._may_be_by(namesake, authors) else None
 
     def resolve(self, keys: Sequence[str]) -> str | None:
         """The paper that a reference with these keys, surest first, cites."""
@@ -69,6 +77,13 @@ class PaperIndex:
             return None
         fitting = [paper for paper in namesakes if not self._differs(paper, keys, only)]
         return fitting[0] if len(fitting) == 1 else None
+
+    def _may_be_by(self, paper: str, authors: Sequence[str]) -> bool:
+        """False if the paper's leading authors are known, and none is among these."""
+        hints = (hint for hint in self.hints[paper] if hint.startswith(_AUTHOR_PREFIX))
+        surnames = [hint.removeprefix(_AUTHOR_PREFIX) for hint in hints]
+        given = " ".join(_loosely(word) for name in authors for word in name.split()).strip()
+        return not (surnames and given) or any(name in given for name in surnames)
 
     def _differs(self, paper: str, keys: Sequence[str], only: str | None) -> bool:
         """Whether some scheme, or the one given, knows the paper and the keys by other names."""
@@ -107,11 +122,12 @@ def identify(records: Sequence[PaperRecord], index: PaperIndex, stubs: Iterable[
     for position in sorted(range(len(records)), key=richest_first):
         record, aliases = records[position], given[position]
         spellings = [stub for alias in aliases for stub in stubs_by_key.get(alias, ())]
-        paper = index.match(aliases, title_key(record.title, record.year))
+        paper = index.match(aliases, title_key(record.title, record.year), record.authors)
         if paper is None:
             names = [*(alias for alias in aliases if alias in spellings), *spellings, *aliases]
             paper = next(name for name in names if index.owner(name) is None)
-        index.add(paper, aliases, (key for key in paper_keys(record) if key not in aliases))
+        hints = [key for key in paper_keys(record) if key not in aliases]
+        index.add(paper, aliases, hints + _author_keys(record))
         papers[position] = paper
         disputed += (alias for alias in aliases if index.owner(alias) != paper)
         synonyms |= {stub: index.resolve(reference_keys(stub)) or paper for stub in spellings}
@@ -130,7 +146,19 @@ def _content_hash(record: PaperRecord) -> str:
             record.citation_keys,
         )
     )
+    content += "".join(_author_keys(record))
     return _HASH_PREFIX + hashlib.blake2b(content.encode(), digest_size=8).hexdigest()
+
+
+def _author_keys(record: PaperRecord) -> list[str]:
+    """Tells apart the works that share a title and a year, such as two annual reports."""
+    surnames = (_loosely(surname(name)) for name in record.authors[:_LEADING_AUTHORS])
+    return [_AUTHOR_PREFIX + name for name in surnames if name]
+
+
+def _loosely(name: str) -> str:
+    """Spells Müller, Muller and Mueller alike. Other scripts drop out, as sources romanise them."""
+    return re.sub("[^a-z]|(?<=[aou])e", "", letters_of(name))
 
 
 def _schemes(keys: Iterable[str]) -> set[str]:

@@ -12,8 +12,6 @@ from urllib.parse import unquote
 
 from hedgerow.schema.records import PaperRecord
 
-MAX_ID_LENGTH = 512  # characters; at four bytes each, a quarter of Neo4j's limit on an index key
-
 TITLE_PREFIX = "title:"
 CITATION_PREFIX = "cite:"
 
@@ -33,7 +31,7 @@ _SOURCE_IDS = {
     ),
     "wos": re.compile(r"(?:wos|isi):(\w+)", re.I),
     "scopus": re.compile(r"(?:scopus:|https?://\S+[?&]eid=)?(2-s2\.0-\d+)(?:&\S*)?"),
-    "pmid": re.compile(r"(?:pmid:\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)(\d+)/?", re.I),
+    "pmid": re.compile(r"(?:pmid:\s*|https?://pubmed\.ncbi\.nlm\.nih\.gov/)([1-9]\d*)/?", re.I),
 }
 # Many unrelated papers of one year bear each of these titles.
 _GENERIC_TITLE = re.compile(
@@ -71,7 +69,7 @@ def source_id(text: str) -> str | None:
 
 def title_key(title: str | None, year: int | None) -> str | None:
     """A key that ignores case, accents and punctuation. None if the pair can't name a paper."""
-    letters = _letters(title or "")
+    letters = letters_of(title or "")
     if not letters or year is None or _GENERIC_TITLE.fullmatch(letters):
         return None
     return f"{TITLE_PREFIX}{year}:{hashlib.blake2b(letters.encode(), digest_size=12).hexdigest()}"
@@ -79,7 +77,7 @@ def title_key(title: str | None, year: int | None) -> str | None:
 
 def citation_key(surname: str, year: int | None, volume: str, page: str) -> str | None:
     """A key from what even the tersest reference gives. None if any part is missing."""
-    parts = [_letters(part)[:40] for part in (surname, str(year or ""), volume, page)]
+    parts = [letters_of(part)[:40] for part in (surname, str(year or ""), volume, page)]
     return CITATION_PREFIX + ":".join(parts) if all(parts) else None
 
 
@@ -106,7 +104,7 @@ def paper_keys(record: PaperRecord) -> tuple[str, ...]:
     return _distinct(*identifiers(record), by_title, *record.citation_keys)
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     """Letters and digits, and the signs that tell C from C++ and C#."""
     return re.sub(r"[^\w+#]|_", "", unicodedata.normalize("NFKD", text).casefold())
 

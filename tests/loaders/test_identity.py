@@ -101,3 +101,18 @@ def test_every_reference_is_counted_once():
     assert (result.resolved, result.self_citations, result.unresolved) == (2, 1, 3)
     assert result.citations == {"a": {"b"}}
     assert result.waiting == {"a": {("later",)}, "later": {("b",)}}
+
+
+def test_a_title_and_year_do_not_merge_the_works_of_different_authors():
+    article = Paper(doi="10.1000/a", authors=("Ana Moss",), **TREES)
+    books = [Paper(authors=(name,), **TREES) for name in ("Bo Reed", "Cy Lark")]
+    index = PaperIndex()
+    first = identify([article, *books], index, ()).papers
+    assert len(set(first)) == 3
+    assert identify([article, *books], index, ()).papers == first
+
+
+def test_a_title_and_year_merge_however_the_authors_are_spelled():
+    first = Paper(doi="10.1000/a", authors=("Jo Müller", "Ana Moss"), **TREES)
+    for authors in [(), ("J. Mueller",), ("MULLER JO",), ("J. Miller", "A. Moss"), ("米勒",)]:
+        assert len(set(ids(first, Paper(authors=authors, **TREES)))) == 1

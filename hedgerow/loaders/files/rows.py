@@ -15,7 +15,7 @@ from hedgerow.loaders.files.tables.numbers import read_numbers, read_sizes
 from hedgerow.loaders.files.tables.table import LIST_MARK, Table, as_text, mark_lists
 from hedgerow.loaders.files.tables.times import read_times
 from hedgerow.schema import records
-from hedgerow.schema.identifiers import MAX_ID_LENGTH
+from hedgerow.schema.graph import MAX_ID_LENGTH
 from hedgerow.schema.records import Parsed, Skipped
 
 Rows = Parsed[pl.DataFrame]

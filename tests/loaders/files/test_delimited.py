@@ -62,7 +62,7 @@ def test_a_repeated_row_is_kept(write):
         ("cy,9,good", "value is not a number: 'good'"),
         ("cy,9,inf", "value is not a number"),
         ('cy,"9,1', "a quote is never closed"),
-        (f"cy,{'9' * 513},1", "item is over 512 characters"),
+        (f"cy,{'9' * 501},1", "item is over 500 characters"),
     ],
     ids=lambda text: text[:20],
 )

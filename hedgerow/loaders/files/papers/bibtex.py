@@ -17,12 +17,14 @@ SIGNATURE = re.compile(r"^[ \t]*@\w+[ \t]*[{(]", re.M)
 
 # What the parser takes for a comment, but is the remains of an entry.
 _STRAY = re.compile(r'^[ \t]*(?:@\w+|[\w-]+[ \t]*=[ \t]*[{"\d])', re.M)
+_COMMENTED_OUT = re.compile(r"^[ \t]*%[% \t]*@\w+[ \t]*[{(].*(?:\n[ \t]*%.*)+", re.M)
 _OUTSIDE = "this stands outside any entry; check the braces above it"
 
 logging.getLogger("bibtexparser").addHandler(logging.NullHandler())  # its warnings become rejects
 
 
 def read_bibtex(text: str) -> Iterator[Entry]:
+    text = _COMMENTED_OUT.sub(lambda entry: "\n" * entry[0].count("\n"), text)
     strings: dict[str, str] = {}
     entries: list[tuple[int, dict[str, str] | str]] = []
     by_key: dict[str, dict[str, str]] = {}
@@ -101,6 +103,7 @@ def _describe(fields: Mapping[str, str], by_key: Mapping[str, Mapping[str, str]]
         doi=verbatim("doi"),
         other_ids=[
             verbatim("eprint"),
+            verbatim("arxivid"),
             *mentions,
             verbatim("unique-id"),
             "pmid:" + text("pmid", "pubmed_id"),

@@ -8,13 +8,8 @@ from pathlib import Path
 
 from hedgerow.loaders.files.options import MAX_FIELD_LENGTH
 from hedgerow.loaders.files.papers.names import display_name, surname
-from hedgerow.schema.identifiers import (
-    MAX_ID_LENGTH,
-    citation_key,
-    normal_arxiv,
-    normal_doi,
-    source_id,
-)
+from hedgerow.schema.graph import MAX_ID_LENGTH
+from hedgerow.schema.identifiers import citation_key, normal_arxiv, normal_doi, source_id
 from hedgerow.schema.records import PaperRecord, Reject
 
 # What each reader yields: a line, and the paper that begins there or why it can't be read.
@@ -101,8 +96,8 @@ def split_list(text: str) -> list[str]:
 
 
 def _doi(paper: Description) -> str | None:
-    # A library's proxy puts its own host in front of the DOI.
-    proxied = _DOI_AT_END.search(paper.doi)
+    # A library's proxy puts its own host in front of the DOI, and PubMed a note after it.
+    proxied = _DOI_AT_END.search(paper.doi.removesuffix(" [doi]"))
     return normal_doi(paper.doi) or normal_doi(proxied[0] if proxied else paper.url)
 
 

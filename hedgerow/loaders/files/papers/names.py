@@ -37,6 +37,8 @@ def split_names(text: str, given_first: bool = False) -> list[str]:
         text = _BETWEEN_NAMES.sub(",", _without_asides(text, ","))
     elif _BETWEEN_NAMES.search(text := _without_asides(text, " ")):
         return _BETWEEN_NAMES.split(text)
+    if not given_first and (listed := _as_pubmed_lists(text)):
+        return listed
     names: list[str] = []
     for chunk in _AND.split(text):
         parts = _comma_parts(chunk)
@@ -63,6 +65,13 @@ def ends_a_name(part: str) -> bool:
     words = part.split()
     initialled = len(words) <= 5 and part.endswith(".") and _are_initials(words[-1])
     return bool(initialled or _SUFFIX.fullmatch(part) or _NOBODY.fullmatch(part))
+
+
+def _as_pubmed_lists(text: str) -> list[str]:
+    """`Moss A, van Dam JW.`, each with a comma after the surname. Empty for any other line."""
+    names = [re.fullmatch(r"([^.]+) ([A-Z]{1,3})", part) for part in _comma_parts(text[:-1])]
+    is_listed = text.endswith(".") and all(names)
+    return [f"{name[1]}, {name[2]}" for name in names if name] if is_listed else []
 
 
 def _are_initials(text: str) -> bool:

@@ -3,13 +3,8 @@
 import re
 
 from hedgerow.loaders.files.papers.names import ends_a_name, surname
-from hedgerow.schema.identifiers import (
-    MAX_ID_LENGTH,
-    citation_key,
-    normal_arxiv,
-    normal_doi,
-    title_key,
-)
+from hedgerow.schema.graph import MAX_ID_LENGTH
+from hedgerow.schema.identifiers import citation_key, normal_arxiv, normal_doi, title_key
 
 _READ_LENGTH = 2_000  # characters of one reference
 _MOST_TITLE_PARTS = 4

@@ -13,7 +13,7 @@ from hedgerow.loaders.files.papers.tagged import Tags, read_tagged
 SIGNATURE = re.compile(r"^TY[ \xa0]{1,2}[-–—]", re.M)
 
 _TAGS = (
-    *("TI", "T1", "CT", "AU", "A1", "PY", "Y1", "DA", "AB", "N2"),
+    *("TI", "T1", "CT", "BT", "AU", "A1", "PY", "Y1", "DA", "AB", "N2"),
     *("KW", "DO", "DI", "UR", "AN", "VL", "SP", "N1", "CR"),
 )
 _REFERENCES = "References:"
@@ -32,7 +32,7 @@ def _describe(tags: Tags) -> Description:
     return Description(
         doi="".join(tags.lines("DO", "DI")[:1]),
         other_ids=[*tags.lines("AN"), *links],
-        title=tags.text("TI", "T1", "CT"),
+        title=tags.text("TI", "T1", "CT", "BT"),
         authors=tags.lines("AU", "A1"),
         date=tags.text("PY", "Y1", "DA"),
         month=month[1] if month else tags.text("DA"),

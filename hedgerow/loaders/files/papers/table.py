@@ -13,17 +13,21 @@ from hedgerow.loaders.files.papers.names import split_names
 from hedgerow.loaders.files.papers.references import written_reference_keys
 from hedgerow.loaders.files.tables.numbers import read_sizes
 from hedgerow.loaders.files.tables.table import ABSENT, LIST_MARK, Table, mark_lists
-from hedgerow.schema.identifiers import MAX_ID_LENGTH, reference_keys
+from hedgerow.schema.graph import MAX_ID_LENGTH
+from hedgerow.schema.identifiers import reference_keys
 
 _UNDATED = ("", "0", "n.d.", "in press", "forthcoming", "unknown", *ABSENT)
 _NO_ABSTRACT = "[No abstract available]"  # Scopus
 _LISTS = ("authors", "keywords", "index_keywords", "references", "categories")
+_BLANK_IN_R = ("authors", "abstract", "keywords", "index_keywords", "categories", "url")
+_NAME_PARTS = ("given", "dropping-particle", "non-dropping-particle", "family")  # CSL JSON
 # A DOI may end in something like `3.0.CO;2-X`.
 _BETWEEN_REFERENCES = re.compile(r";(?!2-[\w#](?![\w.]))|[|\n]")
 
 
 def read_paper_table(table: Table, options: ReadOptions) -> Iterator[Entry]:
     columns = {role: table.whole(role) for role in table.layout.spellings}
+    columns |= {role: columns[role].replace("NA", None) for role in _BLANK_IN_R}
     columns |= {role: mark_lists(columns[role]) for role in _LISTS}
     columns["id"] = table.ids("id", required=False)
     columns["size"] = read_sizes(table, options.decimal).cast(pl.String)
@@ -47,7 +51,7 @@ def _describe(row: dict[str, str], has_ids: bool) -> Description | str:
     return Description(
         id=row["id"],
         doi=row["doi"],
-        other_ids=[row["arxiv"], row["source_id"], f"pmid:{row['pmid']}"],
+        other_ids=[row["arxiv"], row["source_id"], "pmid:" + row["pmid"].removesuffix(".0")],
         title=row["title"].replace(LIST_MARK, " "),
         authors=_elements(row["authors"]) or split_names(row["authors"]),
         date=date,
@@ -73,8 +77,8 @@ def _label(text: str) -> str:
         fields: dict[str, Any] = orjson.loads(text)
     except orjson.JSONDecodeError:
         return text
-    name = ", ".join(str(fields[part]) for part in ("family", "given") if fields.get(part))
-    labels = (fields.get(key) for key in ("name", "display_name", "id", "paperId", "doi", "DOI"))
+    name = " ".join(str(fields[part]) for part in _NAME_PARTS if fields.get(part))
+    labels = map(fields.get, ("name", "literal", "display_name", "id", "paperId", "doi", "DOI"))
     return name or str(next(filter(None, labels), ""))
 
 

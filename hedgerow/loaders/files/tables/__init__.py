@@ -34,6 +34,8 @@ def format_by_name(file: File) -> str | None:
         return _FORMATS_BY_SUFFIX[suffix]
     if suffix in ("xlsx", "xls", "ods"):
         raise UnfitError("it is a workbook.", "Save the sheet as CSV.")
+    if suffix in ("enw", "nbib"):
+        raise UnfitError("EndNote's and PubMed's own formats are not read.", "Export RIS or CSV.")
     if re.match(r"cit-hep..-dates", file.name):  # it would pass for a list of pairs
         raise UnfitError("its dates disagree with the papers' records, whose ids give the month.")
     if file.data.startswith(b"PAR1"):

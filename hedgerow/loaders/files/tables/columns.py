@@ -8,6 +8,8 @@ from dataclasses import dataclass, field, replace
 from hedgerow.loaders.files.sources import UnfitError
 from hedgerow.schema.errors import InputError
 
+_NO_COLUMN = "-"  # as in --column size=-, where `size` holds S, M and L
+
 
 def simplify(name: str) -> str:
     """A column's name without case, spaces, punctuation or a closing note such as `(UTC)`."""
@@ -38,7 +40,9 @@ class Layout:
                 f"--column {unknown[0]}=... names no field of {self.kind}.",
                 f"The fields are {', '.join(self.spellings)}.",
             )
-        return replace(self, chosen=columns)
+        unread = {role: "" for role, name in columns.items() if name == _NO_COLUMN}
+        chosen = {role: name for role, name in columns.items() if role not in unread}
+        return replace(self, spellings={**self.spellings, **unread}, chosen=chosen)
 
     def match(self, names: Sequence[str]) -> dict[str, int]:
         """The position of each field that the header `names` holds."""
@@ -152,16 +156,16 @@ PAPERS = Layout(
         "title": "title papertitle articletitle documenttitle displayname",
         "authors": "authorfullnames dedupedauthornames authornamesdeduped authors author "
         "authornames authorshipsauthordisplayname",
-        "year": "year publicationyear pubyear publicationdate published date",
+        "year": "year publicationyear pubyear publicationdate published issued date",
         "abstract": "abstract abstractnote summary",
-        "keywords": "keywords authorkeywords keyword tags manualtags",
-        "index_keywords": "indexkeywords keywordsplus",
-        "references": "references citedreferences internalreferences referencedworks refs cites",
+        "keywords": "keywords authorkeywords keyword tags manualtags keywordsdisplayname",
+        "index_keywords": "indexkeywords keywordsplus automatictags",
+        "references": "references citedreferences internalreferences referencedworks refs",
         "categories": _CATEGORIES,
         "url": _URL,
         "size": _SIZE,
         "volume": "volume",
-        "pages": "pages pagestart firstpage startpage",
+        "pages": "pages page pagestart firstpage startpage",
     },
     required=("title|id|doi|arxiv",),
 )

@@ -49,13 +49,15 @@ def assume_header(text: str, layout: Layout) -> Header:
     if not rows:
         raise UnfitError("it is empty.")
     above, first = rows[0]
+    rest = [line for _, line in rows[1:]]
     separator = next((s for s in ("\t", ";", ",", "|") if s in first), " ")
     cells = _cells(first, separator)
     if layout.by_position:
         positions = [str(place + 1) for place in range(len(cells))]
-        headed = opens_with_names([line for _, line in rows])
+        headed = opens_with_names([first, *rest]) or _has_numbered_names(cells, rest)
         return Header(separator, positions, above + headed, assumed=True)
-    if len(cells) == len(layout.pair) and all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells):
+    are_ids = all(re.fullmatch(r"\S*\d\S*", cell) for cell in cells)
+    if len(cells) == len(layout.pair) and are_ids and not _has_numbered_names(cells, rest):
         return Header(separator, layout.pair, above, assumed=True)
     # Nothing fits, so offer the likeliest header for the error to quote.
     guesses = [Header(separator, cells, above + 1), *_candidates(text, layout)]
@@ -65,6 +67,12 @@ def assume_header(text: str, layout: Layout) -> Header:
 def opens_with_names(lines: Sequence[str]) -> bool:
     """Whether the first line has no digit though the second has: the mark of a header."""
     return [bool(re.search(r"\d", line)) for line in lines[:2]] == [False, True]
+
+
+def _has_numbered_names(first: Sequence[str], rest: Sequence[str]) -> bool:
+    """Whether the first cells are such as `node_1` and `node_2`, above rows that are not."""
+    stem = re.fullmatch(r"(\D+)1 \1[2]", " ".join(first[:2]))
+    return bool(stem and rest and not any(stem[1] in line for line in rest))
 
 
 def read_delimited(path: Path, text: str, header: Header, layout: Layout) -> Table:

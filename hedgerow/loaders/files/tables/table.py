@@ -8,13 +8,14 @@ import polars as pl
 from hedgerow.loaders.files.options import MAX_FIELD_LENGTH
 from hedgerow.loaders.files.tables.columns import Layout
 from hedgerow.schema.errors import InputError
-from hedgerow.schema.identifiers import MAX_ID_LENGTH
+from hedgerow.schema.graph import MAX_ID_LENGTH
 from hedgerow.schema.records import Parsed, Reject
 
 # Ends each element where a typed source gave a list, so that every cell can be text.
 LIST_MARK = "\x1f"
 # How exports say "not given". It holds for numbers and times, and never for ids.
 ABSENT = ("na", "n/a", "#n/a", "nan", "nat", "null", "none", "nil", "\\n", "-", "?")
+_ROUNDED = r"^\d[.,]\d{1,5}E\+\d\d$"
 
 
 class Table:
@@ -58,6 +59,9 @@ class Table:
             self.refuse(ids.is_null(), f"{role} is empty")
         broken = ids.str.contains(r"[\x00-\x1f]")
         self.refuse(broken, f"{role} holds a list, a line break or a control character", ids)
+        self.refuse(ids.str.starts_with('{"'), f"{role} holds an object", ids)
+        # Ids that were rounded to six digits would merge strangers.
+        self.refuse(ids.str.contains(_ROUNDED), f"a spreadsheet rounded {role}", ids)
         return ids
 
     def unused(self) -> dict[str, pl.Series]:

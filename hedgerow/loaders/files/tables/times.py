@@ -16,7 +16,7 @@ _ISO_FORMATS = (
     *("%Y-%m-%dT%H:%M:%S%.f%#z", "%Y-%m-%d %H:%M:%S%.f", "%Y-%m-%dT%H:%M:%S%.f"),
     *("%Y-%m-%d %H:%M:%S%.f%#z", "%Y-%m-%d"),
 )
-_COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)(Z?))?$"
+_COMPACT = r"^((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)(?:T?([0-2]\d)([0-5]\d)([0-5]\d)?(Z?))?$"
 _CLOCK = (
     r"(?i)(?:T|\b)(?<hour>[01]?\d|2[0-3]):(?<minute>[0-5]\d)(?::(?<second>[0-5]\d(?:[.,]\d+)?))?"
     r"(?: ?(?<half>[ap])\.?m\.?)? ?(?:Z|UTC|GMT)?"
@@ -33,9 +33,11 @@ def read_times(table: Table, options: ReadOptions) -> pl.Series:
     text = table.text("time")
     if "day" in table.places and text.str.contains(r"^\d\d?:").any():
         text = table.text("day") + " " + text
+    elif "day" in table.places and "time" not in table.layout.chosen and not options.time_unit:
+        _refuse_durations(table, text)
     spelled = text
     if not options.time_unit and text.count() and text.head(100).str.contains(_COMPACT).all():
-        spelled = text.str.replace(_COMPACT, "$1-$2-$3 $4:$5:$6").str.strip_suffix(" ::")
+        spelled = text.str.replace(_COMPACT, "$1-$2-$3 $4:$5:$6").str.strip_chars_end(" :")
     times = _from_counts(table, spelled, options.time_unit)
     for format in _ISO_FORMATS:  # the usual spellings, at many times the speed of the others
         if (rest := _unread(spelled, times)).count():
@@ -46,6 +48,18 @@ def read_times(table: Table, options: ReadOptions) -> pl.Series:
     refuse_unread(table, text, times, "time is not a date or a count since 1970")
     table.refuse(~times.is_between(*_RANGE), "time is not between 1900 and 2199", text)
     return times
+
+
+def _refuse_durations(table: Table, text: pl.Series) -> None:
+    """Beside a date, a small number is a duration or a clock with no colon, not a day in 1970."""
+    if text.count() and text.str.contains(r"^\d{1,6}([.,]\d+)?$").all():
+        day = table.names[table.places["day"]]
+        raise table.ambiguous(
+            text.is_not_null(),
+            text,
+            f"is too small for a time, and the column {day!r} holds dates",
+            f"Say --column time={day} to use those, or --time-unit s if it counts from 1970.",
+        )
 
 
 def _unread(text: pl.Series, times: pl.Series) -> pl.Series:

@@ -1,5 +1,6 @@
 """Tables whose columns come named and typed: data frames, Parquet and JSON."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,8 @@ def read_parquet(file: File, layout: Layout) -> Table:
 
 
 def read_json(path: Path, text: str, layout: Layout) -> Table:
+    if not text.strip():
+        raise UnfitError("it is empty.")
     if table := _read_uniform_lines(path, text, layout):
         return table
     lines: list[int] = []
@@ -48,6 +51,10 @@ def read_json(path: Path, text: str, layout: Layout) -> Table:
         for key, value in record.items():
             name = names.setdefault(key.strip().casefold(), key)
             columns.setdefault(name, {})[row] = _spell(value)
+    if not lines:  # such as the last page of an API
+        fields = [need.split("|")[0] for need in layout.required]
+        empty = pl.DataFrame(schema=dict.fromkeys(fields, pl.String))
+        return read_frame(empty, replace(layout, chosen={}), path)
     if causes and not columns:
         raise UnfitError(f"line {lines[0]}: {causes[0]}.")
     cells = [pl.Series(map(c.get, range(len(lines))), dtype=pl.String) for c in columns.values()]
