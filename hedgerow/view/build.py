@@ -26,7 +26,7 @@ def build_view(database: Database, state: StoreState) -> View:
     links = read_links(database, papers["id"])
     library = Library.build(papers, links)
     catalogue = Catalogue.build(items, library.citations)
-    citations = Citations(links.source[~links.predicted], links.target[~links.predicted])
+    citations = Citations.among(links)
     stored = read_events(database, catalogue.ids)
     events = stored.events
     published = None

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.schema.arrays import Ints, Mask
-from hedgerow.schema.graph import erasure_digest
+from hedgerow.schema.graph import MAX_ID_LENGTH, erasure_digest
 from hedgerow.schema.identifiers import reference_keys
 from hedgerow.schema.items import item_table
 from hedgerow.schema.results import Item
@@ -60,7 +60,7 @@ class Catalogue:
     def row(self, id: str) -> int | None:
         """Finds a paper by any of its identifiers, too."""
         row = self._row_of_id.get(id)
-        if row is None and self.paper_count:
+        if row is None and self.paper_count and len(id) <= MAX_ID_LENGTH:
             known = self._row_of_alias
             return next((known[key] for key in reference_keys(id) if key in known), None)
         return row

@@ -56,4 +56,4 @@ def _with_content(model: Model, catalogue: Catalogue, citations: Citations) -> M
         (np.ones(len(pairs), np.float32), (pairs["index"].to_numpy(), columns)),
         shape=(len(catalogue), int(columns.max(initial=0)) + 1),
     )
-    return model.placed(feature_neighbours(model, matrix, *citations))
+    return model.placed(feature_neighbours(model, matrix, citations.citing, citations.cited))

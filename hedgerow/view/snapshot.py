@@ -75,7 +75,7 @@ def read_snapshot(folder: Path, manifest: Manifest, *, trusted: bool = False) ->
         if not trusted:
             _verify(subfolder, manifest)
         return _read_files(subfolder, trusted)
-    except (OSError, ValueError, KeyError, EOFError, pl.exceptions.PolarsError) as error:
+    except (OSError, ValueError, KeyError, TypeError, EOFError, pl.exceptions.PolarsError) as error:
         raise _damaged(folder, error) from error
 
 
@@ -142,7 +142,7 @@ def _read_files(subfolder: Path, mapped: bool) -> View:
         sequence=facts["sequence"],
         built_at=datetime.fromisoformat(facts["built_at"]),
         catalogue=Catalogue(items),
-        citations=Citations(arrays["citations.citing"], arrays["citations.cited"]),
+        citations=Citations(**part_of(arrays, "citations")),
         library=Library.from_arrays(part_of(arrays, "library")),
         histories=Histories(users["id"], facts["cells"], part_of(arrays, "histories")),
         demand=Demand.from_arrays(part_of(arrays, "demand")),

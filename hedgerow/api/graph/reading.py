@@ -69,7 +69,7 @@ class ReadingList:
     papers: list[ListedPaper] = described("The papers, in reading order.")
     links: list[PaperLink] = described("The links between them.")
     cost: float = described("The cost of the tree alone, without the related papers.")
-    optimal: bool = described("Whether no cheaper tree exists. False if the deadline came first.")
+    optimal: bool = described("Whether it is proven that no cheaper tree exists.")
     lower_bound: float = described("No tree costs less than this.")
     connected: bool = described("False if it took several trees to cover the keywords.")
     unmatched: list[UnmatchedKeyword] = described("The keywords that were left out.")

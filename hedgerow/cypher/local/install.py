@@ -5,8 +5,10 @@ import logging
 import os
 import re
 import shutil
+import ssl
 import subprocess
 import tempfile
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -25,6 +27,7 @@ _POM = """<project>
   </dependency></dependencies>
 </project>"""
 _OPENED_PACKAGES = ("java.nio", "java.io", "sun.nio.ch", "java.util.concurrent")
+_TRUST_STORE = "trusted.p12"
 _OWN_SERVER = "Check the network, or set NEO4J_URI to use a server of your own."
 
 
@@ -113,9 +116,13 @@ def _fetch_jars(release: Release, jars: Path) -> None:
         tools = _toolchain(jars.parent)
         maven = str(tools / "mvn")
         environment["JAVA_HOME"] = str((tools / "java").resolve().parents[1])
+        # Later options win, so the user's own trust store still applies.
+        own_options = environment.get("MAVEN_OPTS", "")
+        environment["MAVEN_OPTS"] = f"-Djavax.net.ssl.trustStore={_TRUST_STORE} {own_options}"
     log.info("Downloading Neo4j %s into %s (once, about 130 MB).", release.version, jars)
     with tempfile.TemporaryDirectory(dir=jars.parent) as scratch:
         Path(scratch, "pom.xml").write_text(_POM.format(version=release.version))
+        Path(scratch, _TRUST_STORE).write_bytes(_machine_trust_store())
         goal = ["dependency:copy-dependencies", "-DincludeScope=runtime", "-DoutputDirectory=lib"]
         run = subprocess.run(
             [maven, "--batch-mode", "--quiet", "--strict-checksums", *goal],
@@ -131,3 +138,17 @@ def _fetch_jars(release: Release, jars: Path) -> None:
                 f"Maven could not fetch Neo4j {release.version}: {cause}", _OWN_SERVER
             )
         Path(scratch, "lib").rename(jars)
+
+
+def _machine_trust_store() -> bytes:
+    """conda-forge's Java has authorities of its own, which lack those of a company's proxy."""
+    import certifi
+    from cryptography import x509
+    from cryptography.hazmat.primitives.serialization import NoEncryption, pkcs12
+
+    context = ssl.create_default_context()
+    context.load_verify_locations(certifi.where())
+    with warnings.catch_warnings(action="ignore"):  # some old authorities bend today's rules
+        authorities = list(map(x509.load_der_x509_certificate, context.get_ca_certs(True)))
+        entries = [pkcs12.PKCS12Certificate(ca, b"%d" % n) for n, ca in enumerate(authorities)]
+        return pkcs12.serialize_java_truststore(entries, NoEncryption())
