@@ -26,7 +26,7 @@ def direction(vectors: Vectors, rows: Ints) -> tuple[Floats, float]:
             total[axis] += code[axis] * step
     squares = 0.0
     for coordinate in total:
-        squares += coordinate * coordinate
+        squares += float(coordinate * coordinate)
     length = np.sqrt(squares)
     for axis in range(len(total) if length else 0):
         total[axis] /= length

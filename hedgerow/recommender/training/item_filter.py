@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from hedgerow.recommender.models.parts import Filter, filter_from
+from hedgerow.recommender.models.parts import Filter
 from hedgerow.recommender.models.scoring import best
 from hedgerow.recommender.models.threads import in_threads
 from hedgerow.recommender.training.graph import degrees
@@ -65,7 +65,10 @@ def fit_filter(endorsed: csr_array, count: int, seed: int, team: Team) -> Filter
     )
     weights *= degrees(endorsed)[1][:, None] ** TARGET_EXPONENT
     target, rank = np.nonzero(weights)
-    return filter_from(neighbours[target, rank], target, weights[target, rank], item_count)
+    links = csr_array(
+        (weights[target, rank], (neighbours[target, rank], target)), shape=(item_count, item_count)
+    )
+    return Filter(links.indptr.astype(np.int64), links.indices.astype(np.int32), links.data)
 
 
 def _capped(endorsed: csr_array, seed: int) -> csr_array:
