@@ -176,7 +176,8 @@ class DemandState:
 
     @cached_property
     def _pooled_totals(self) -> Floats:
-        return self._pooled.sum(axis=1, keepdims=True)
+        totals: Floats = self._pooled.sum(axis=1, keepdims=True)
+        return totals
 
     @cached_property
     def _pooled_shares(self) -> Floats:

@@ -143,13 +143,13 @@ def _popularity(log: Events, periods: list[Period], capacity: int) -> Counter:
     held: dict[int, set[int]] = {}
     for period in periods:
         np.add.at(counts, log.item[known : period.start], 1)
-        held = {cell: set() for cell in np.unique(log.cell[known : period.start]).tolist()} | held
+        held = dict.fromkeys(np.unique(log.cell[known : period.start]).tolist(), set[int]()) | held
         known = period.start
         top = set(leaders(counts, capacity).tolist())
-        counter.preloads += sum(len(top - items) for items in held.values())
+        counter.preloads += sum(map(len, map(top.difference, held.values())))
         held = dict.fromkeys(held, top)
         for cell, items in _requests_by_cell(log, period):
-            counter.hits += sum(item in held.get(cell, ()) for item in items)
+            counter.hits += sum(map(held.get(cell, set()).__contains__, items))
     return counter
 
 
