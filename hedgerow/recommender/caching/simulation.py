@@ -143,7 +143,7 @@ def _popularity(log: Events, periods: list[Period], capacity: int) -> Counter:
     held: dict[int, set[int]] = {}
     for period in periods:
         np.add.at(counts, log.item[known : period.start], 1)
-        held = dict.fromkeys(np.unique(log.cell[known : period.start]).tolist(), set[int]()) | held
+        held = {cell: set[int]() for cell in log.cell[known : period.start].tolist()} | held
         known = period.start
         top = set(leaders(counts, capacity).tolist())
         counter.preloads += sum(map(len, map(top.difference, held.values())))
