@@ -31,7 +31,7 @@ def record_events(database: Database, events: list[dict[str, Any]]) -> tuple[int
 
 
 def _identity(event: dict[str, Any]) -> tuple[Any, ...]:
-    return event["user"], event["id"] or (event["item"], event["time"])
+    return event["user"], event["item"], event["id"] or event["time"]
 
 
 def upsert_items(database: Database, items: list[dict[str, Any]]) -> None:

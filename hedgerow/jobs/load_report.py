@@ -103,6 +103,12 @@ def _warnings(plan: Plan) -> Iterator[str]:
             f"Merged {_counted(counts['absorbed'], 'item')}, known only from events, into papers "
             "with other ids. This load cannot be undone."
         )
+    if plan.retitled:
+        yield (
+            f"{_counted(len(plan.retitled), 'paper')} got records with quite different titles, and "
+            f"kept the last: {_some(plan.retitled)}. If different works share an id or a DOI, "
+            "undo this load and give them their own."
+        )
     if plan.disputed:
         yield (
             f"Kept apart papers that share {_counted(len(plan.disputed), 'identifier')}, as they "

@@ -84,6 +84,7 @@ def load(
     database = connect()
     store.claim(database)
     with lease.hold(database, lease.LOADING, wait=True) as held:
+        _settle_earlier_loads(database)
         plan = make(Plan(database.read, store.read_state(database).sequence, progress))
         names = [_name(source) for source in sources]
         id = _open(database, held, plan, kind, names, len(parsed.rows) + len(parsed.rejects))
@@ -145,6 +146,19 @@ def _plan_library(plan: Plan, records: Sequence[PaperRecord], user: str | None) 
 
 def _name(source: Source) -> str:
     return str(Path(source).resolve()) if isinstance(source, str | os.PathLike) else "a data frame"
+
+
+def _settle_earlier_loads(database: Database) -> None:
+    loads = list_loads(database)
+    for earlier in loads:
+        if earlier.state == "half undone":
+            raise InputError(
+                f"Load {earlier.id} is half undone, and finishing that could delete new data.",
+                f"Run `hedgerow loads undo {earlier.id}` first.",
+            )
+    # It may have written everything, which would leave this load nothing to announce.
+    if loads and loads[-1].state == "unfinished":
+        store.start_generation(database)
 
 
 def _open(

@@ -28,10 +28,10 @@ def test_a_retried_event_counts_once(shop):
     assert shop.record([Event("di", "a", id="1")]).stored == 1
 
 
-def test_an_id_used_again_on_another_item_leaves_the_first_event_alone(shop):
+def test_an_id_used_again_on_another_item_is_another_event(shop):
     shop.record([Event("cy", "a", id="1", value=5)])
     shop.record([Event("cy", "b", id="1", value=1)])
-    assert [(e.item.id, e.value) for e in shop.interactions("cy").items] == [("a", 5)]
+    assert [(e.item.id, e.value) for e in shop.interactions("cy").items] == [("b", 1), ("a", 5)]
 
 
 def test_an_acknowledged_event_outlasts_the_undoing_of_a_load_that_had_it(shop):

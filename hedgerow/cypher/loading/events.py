@@ -24,14 +24,14 @@ from hedgerow.schema.records import EVENT_COLUMNS
 
 EVENT_FIELDS = ("value", "cell")  # what a later row may change
 
-# An event is identified by its user and id, or else by its user, item and time.
+# An event is identified by its user, its item, and its id or else its time.
 _IDENTITY = (
     pl.col("user"),
     pl.col("id"),
-    pl.when(pl.col("id").is_null()).then("item").alias("own_item"),
+    pl.col("item"),
     pl.when(pl.col("id").is_null()).then("time").alias("own_time"),
 )
-_KEY = ["user", "id", "own_item", "own_time"]
+_KEY = ["user", "id", "item", "own_time"]
 _KNOWN_COLUMNS = {**EVENT_COLUMNS, "element": pl.String(), "loads": pl.List(pl.Int64)}
 _IS_NEW = pl.col("element").is_null()
 
@@ -78,7 +78,7 @@ def _by_users(events: pl.DataFrame) -> list[pl.DataFrame]:
 def _without_repeats(events: pl.DataFrame) -> pl.DataFrame:
     """One row per event, with the last value and cell given, and the number of its `rows`."""
     return events.group_by(*_IDENTITY, maintain_order=True).agg(
-        pl.col("item", "time").last(), pl.col(EVENT_FIELDS).last(ignore_nulls=True), rows=pl.len()
+        pl.col("time").last(), pl.col(EVENT_FIELDS).last(ignore_nulls=True), rows=pl.len()
     )
 
 
@@ -154,7 +154,7 @@ def _write(
     read, users = transaction.run, due["user"].unique().to_list()
     if read("loading.disturbed", users=users, sequence=sequence)[0][0]:
         gone = _deleted_items(read, missing_items(read, due["item"].unique().to_list()))
-        comparison = _compare(read, due.select(*_KEY, "item", "time", *EVENT_FIELDS, "rows"), gone)
+        comparison = _compare(read, due.select(*_KEY, "time", *EVENT_FIELDS, "rows"), gone)
         corrections.update(_counts(comparison.due, comparison.erased))
         corrections.subtract(_counts(due, 0))
         due = comparison.due

@@ -30,7 +30,7 @@ from hedgerow.loaders.merging import (
 from hedgerow.loaders.revisions import Fields, difference, revision
 from hedgerow.schema.graph import MAX_ID_LENGTH, UNDOABLE_LOADS
 from hedgerow.schema.records import PaperRecord
-from hedgerow.schema.text import author_key
+from hedgerow.schema.text import author_key, words
 
 
 def plan_papers(
@@ -53,10 +53,21 @@ def plan_papers(
         by_paper[paper].append(record)
     changes = []
     for paper, stored in _stored(plan, "papers", "loading.items", list(by_paper), ITEM_FIELDS):
+        if _titles_disagree(stored, by_paper[paper]):
+            plan.retitled.append(paper)
         changes += _change(plan, paper, stored, merge_paper(paper, stored, by_paper[paper], index))
     _write_items(plan, "papers", changes)
     plan.changes_papers |= bool(changes)
     return named, identities.synonyms
+
+
+def _titles_disagree(stored: Fields | None, records: Sequence[PaperRecord]) -> bool:
+    """A correction keeps most of a title's words. Two works under one identifier do not."""
+    titles = {(stored or {}).get("title"), *(record.title for record in records)} - {None}
+    if len(titles) < 2:
+        return False
+    wordings = [set(words(str(title))) for title in titles]
+    return 2 * len(set.intersection(*wordings)) < min(map(len, wordings))
 
 
 def plan_absorptions(plan: Plan, synonyms: dict[str, str]) -> None:

@@ -49,6 +49,7 @@ class Plan:
     needs: set[int] = field(default_factory=set)  # earlier loads whose work this one builds on
     clashes: list[str] = field(default_factory=list)  # ids that name an item of another kind
     disputed: list[str] = field(default_factory=list)  # identifiers that name two papers
+    retitled: list[str] = field(default_factory=list)  # papers given quite another title
     changes_events: bool = False
     changes_papers: bool = False
 

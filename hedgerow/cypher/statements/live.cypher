@@ -7,7 +7,7 @@ MATCH (:Item {id: id})
 RETURN id
 
 // name: record
-// An event is identified by its user and id, or else by its user, item and time.
+// An event is identified by its user, its item, and its id or else its time.
 UNWIND $events AS event
 MATCH (item:Item {id: event.item})
 MERGE (user:User {id: event.user})
@@ -16,12 +16,11 @@ WITH event, user, item, datetime({epochMillis: event.time}) AS time
 WITH event, user, item, time, CASE
   WHEN event.id IS NULL
   THEN head([(user)-[known:INTERACTED {time: time}]->(item) WHERE known.id IS NULL | known])
-  ELSE head([(user)-[known:INTERACTED {id: event.id}]->() | known])
+  ELSE head([(user)-[known:INTERACTED {id: event.id}]->(item) | known])
 END AS known
-WITH *, CASE WHEN endNode(known) = item THEN known END AS same
-SET same.value = coalesce(event.value, same.value), same.cell = coalesce(event.cell, same.cell)
+SET known.value = coalesce(event.value, known.value), known.cell = coalesce(event.cell, known.cell)
 // Acknowledged live, it must outlast the undoing of the load that also had it.
-REMOVE same.load
+REMOVE known.load
 WITH event, user, item, time, known WHERE known IS NULL
 CREATE (user)-[:INTERACTED {id: event.id, time: time, value: event.value, cell: event.cell,
                             recordedAt: datetime()}]->(item)

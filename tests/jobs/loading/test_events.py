@@ -265,3 +265,21 @@ def test_a_small_load_fetches_only_the_events_that_it_could_repeat(load, databas
     monkeypatch.setattr(database, "read", listen)
     assert counts(load("interactions", "user,item,time\nu3,i0,1700000001\n")) == (1, 0, 0)
     assert fetched == [("u3", "i1")]
+
+
+def test_one_id_on_several_items_is_several_events(load):
+    assert load("interactions", "id,user,item\n1,ann,a\n1,ann,b\n1,ann,b\n").stored == 2
+
+
+def test_no_load_runs_while_one_is_half_undone(load, cypher):
+    load("interactions", "user,item\nann,a\n")
+    cypher("MATCH (load:Load) SET load.state = 'half undone'")
+    with pytest.raises(InputError, match="loads undo 1"):
+        load("interactions", "user,item\nann,a\n")
+
+
+def test_servers_learn_of_a_killed_load_even_if_the_rerun_has_nothing_to_write(load, cypher):
+    load("interactions", "user,item\nann,a\n")
+    cypher("MATCH (load:Load), (s:Hedgerow) SET load.state = 'unfinished', s.generation = 'old'")
+    assert load("interactions", "user,item\nann,a\n").load is None
+    assert cypher("MATCH (store:Hedgerow {generation: 'old'}) RETURN store") == []
