@@ -1,7 +1,4 @@
-"""The peers, `implicit`'s ALS and EASE, and their tuning on a validation split.
-
-python -m benchmarks.model_peers NAME... prints the settings that the grids give.
-"""
+"""The peers, `implicit`'s ALS and EASE, and their tuning on a validation split."""
 
 import sys
 from functools import cache
@@ -12,8 +9,6 @@ from numba import config
 from scipy import linalg, sparse
 from threadpoolctl import threadpool_limits
 
-from benchmarks.common import print_table
-from benchmarks.model_data import train_and_test
 from hedgerow.recommender.evaluation import evaluate_lists, split
 from hedgerow.recommender.feedback import positives
 from hedgerow.recommender.models.scoring import best
@@ -95,8 +90,3 @@ def tuned(fit, grid, events, **fixed):
 
 def tuned_als(events):
     return tuned(fit_als, ALS_GRID, events, iterations=TUNING_ITERATIONS)
-
-
-if __name__ == "__main__":
-    rows = ((name, tuned_als(train_and_test(name)[0])) for name in sys.argv[1:])
-    print_table(["Data", "ALS settings"], rows)

@@ -2,6 +2,7 @@
 
 python -m benchmarks.model_race [NAME...]
 
+ALS is first tuned on validation data, which takes most of the run.
 Both sides start from the same events with their settings given, and neither is charged for
 imports or for being measured. Each of our fits starts afresh and includes all of its set-up.
 """
@@ -12,7 +13,7 @@ from math import ceil, inf
 
 from benchmarks.common import print_table, timed
 from benchmarks.model_data import train_and_test
-from benchmarks.model_peers import fit_als, measure
+from benchmarks.model_peers import fit_als, measure, tuned_als
 from hedgerow.recommender.evaluation import evaluate
 from hedgerow.recommender.feedback import positives
 from hedgerow.recommender.training import lightgcn, train
@@ -20,11 +21,7 @@ from hedgerow.recommender.training.job import RECIPES
 from hedgerow.recommender.training.options import DEFAULTS
 from hedgerow.recommender.training.team import Team
 
-# From `python -m benchmarks.model_peers yelp2018 gowalla`.
-TUNED_ALS = {
-    "yelp2018": {"alpha": 30, "regularization": 100, "factors": 256},
-    "gowalla": {"alpha": 30, "regularization": 100, "factors": 256},
-}
+NAMES = ("yelp2018", "gowalla")
 PUBLISHED_LIGHTGCN = {"yelp2018": 0.0649}
 USERS = 10_000
 # Ever longer fits of the hybrid, as (neighbours, steps), with its starting blend.
@@ -75,12 +72,14 @@ def time_to(goal, curve):
 
 def rows(name):
     events, test = train_and_test(name)
-    als = als_curve(events, test, TUNED_ALS[name])
+    als = als_curve(events, test, tuned_als(events))
     als_best = max(recall for _, recall in als)
     races = [("ALS, to within 1% of its best", als_best, time_to(0.99 * als_best, als))]
     if name in PUBLISHED_LIGHTGCN:
         races.append(("LightGCN, one epoch", PUBLISHED_LIGHTGCN[name], lightgcn_epoch(events)))
     ours = our_curve(events, test, max(goal for _, goal, _ in races))
+    for side, curve in (("ALS", als), ("Hedgerow", ours)):
+        print(side, *(f"{recall:.4f} at {at:.1f} s;" for at, recall in curve), file=sys.stderr)
     for peer, goal, theirs in races:
         seconds = time_to(goal, ours)
         yield (
@@ -95,4 +94,4 @@ def rows(name):
 
 if __name__ == "__main__":
     header = ["Data", "Peer", "Recall@20", "Peer, s", "Hedgerow, s", "Ratio"]
-    print_table(header, (row for name in sys.argv[1:] or TUNED_ALS for row in rows(name)))
+    print_table(header, (row for name in sys.argv[1:] or NAMES for row in rows(name)))

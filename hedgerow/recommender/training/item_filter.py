@@ -17,6 +17,9 @@ from hedgerow.recommender.training.team import Team
 from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.compiled import kernel
 
+NEIGHBOURS = 100
+# Up to this many items get twice the neighbours, which costs each of them four times the work.
+SMALL_CATALOGUE = 20_000
 # A longer history is sampled, because its pairs grow with its square.
 LONGEST_HISTORY = 1024
 RIDGE = 4.0
@@ -40,9 +43,10 @@ class Pairs(NamedTuple):
     user_weight: Floats  # two items in a short history say more than two in a long one
 
 
-def fit_filter(endorsed: csr_array, count: int, seed: int, team: Team) -> Filter:
-    """With `count` neighbours for each item."""
+def fit_filter(endorsed: csr_array, count: int | None, seed: int, team: Team) -> Filter:
+    """With `count` neighbours for each item, or by default as many as the catalogue can afford."""
     item_count = endorsed.shape[1]
+    count = count or NEIGHBOURS * (2 if item_count <= SMALL_CATALOGUE else 1)
     pairs, own_weight = weighted_pairs(_capped(endorsed, seed))
     share = team.share(item_count)
     targets = np.arange(item_count)[share]

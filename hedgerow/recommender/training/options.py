@@ -13,7 +13,7 @@ Loss = Literal["ic", "ic_printed", "ic_v", "infonce", "barlow"]
 
 @dataclass(frozen=True)
 class Options:
-    """The hybrid's defaults. Validation chooses what is `None`."""
+    """The hybrid's defaults. The data decides what is `None`."""
 
     dimensions: int | None = None
     steps: int | None = None
@@ -27,7 +27,7 @@ class Options:
     joint: bool = True  # whether a ranking loss is trained too
     joint_weight: float = 0.1  # of SimSGR's loss beside the ranking loss
     temperature: float = 0.12
-    neighbours: int = 100  # of each item in the filter; 0 for no filter
+    neighbours: int | None = None  # of each item in the filter; 0 for no filter
 
 
 DEFAULTS = {
