@@ -5,7 +5,7 @@ import heapq
 from hedgerow.recommender.caching.planner import Plan
 
 # An item that the plan did not foresee matches the plan's last item after this many requests.
-REQUESTS_TO_ENTER = 4
+REQUESTS_TO_ENTER = 8
 
 
 class PlannedCache:
