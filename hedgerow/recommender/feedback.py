@@ -27,7 +27,8 @@ def rating_threshold(values: Floats) -> float:
     above zero.
     """
     rated = values[values > 0]
-    highest = rated.max(initial=0)
+    # A few stray values must not change what every other rating means.
+    highest = np.quantile(rated, 0.99, method="higher") if len(rated) else 0
     # Small counts are mostly ones, and thin out from there.
     like_counts = 2 * np.sum(rated == 1) > len(rated) and np.sum(rated == 2) >= np.sum(
         rated == highest

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from hedgerow.recommender.caching import Demand, Forecast, audience, plan
 from hedgerow.recommender.caching.audience import MOST_USERS
-from hedgerow.recommender.caching.planned_cache import PlannedCache
+from hedgerow.recommender.caching.planned_cache import REQUESTS_TO_ENTER, PlannedCache
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import NO_CELL, NO_TIME
 from tests.recommender.caching.logs import GENRE_SIZE, GENRES, genre_model, log
@@ -103,5 +103,5 @@ def test_a_large_audience_is_sampled_fairly_whatever_its_order():
 def test_between_plans_a_repeated_miss_replaces_the_cheapest_item():
     cache = PlannedCache(plan_for([9, 5], 2), 2)
     assert [cache.request(7), cache.request(1)] == [False, True]
-    assert [cache.request(7) for _ in range(7)][-1]
+    assert [cache.request(7) for _ in range(2 * REQUESTS_TO_ENTER)][-1]
     assert cache.held == {0, 7}

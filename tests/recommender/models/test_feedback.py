@@ -57,3 +57,8 @@ def test_the_matrix_agrees_with_each_history_in_any_order(rows):
         assert (
             matrix[[user]].indices.tolist() == endorsed(own.item, own.time, own.value, 2.5).tolist()
         )
+
+
+@pytest.mark.parametrize("stray", [6, 11, 1e9])
+def test_a_stray_value_does_not_change_the_scale(stray):
+    assert rating_threshold(np.array([1, 2, 3, 4, 5] * 100 + [stray], np.float32)) == 2.5
