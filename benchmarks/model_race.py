@@ -25,7 +25,7 @@ NAMES = ("yelp2018", "gowalla")
 PUBLISHED_LIGHTGCN = {"yelp2018": 0.0649}
 USERS = 10_000
 # Ever longer fits of the hybrid, as (neighbours, steps), with its starting blend.
-LADDER = ((25, 0), (100, 0), (50, 4), (100, 8), (100, 20))
+LADDER = ((25, 0), (25, 4), (50, 8), (100, 20))
 
 
 def als_curve(events, test, settings):
