@@ -10,7 +10,7 @@ from hedgerow.recommender import evaluation
 from hedgerow.recommender.models import Model
 from hedgerow.schema.arrays import Mask
 from hedgerow.schema.errors import InputError
-from hedgerow.schema.events import Events
+from hedgerow.schema.events import NO_TIME, Events
 
 FEWEST_USERS = 30  # a comparison on fewer is all noise
 MOST_USERS = 10_000
@@ -36,7 +36,7 @@ class Check:
 class Trial(NamedTuple):
     check: Check
     model: Model | None = None
-    held_out: Mask | None = None  # the events that `model` has not seen
+    held_out: Mask | None = None  # events on which `model` can be judged as a forecaster
 
 
 def run_trial(
@@ -56,7 +56,9 @@ def run_trial(
     if baseline := _measure(fit_popularity(events.select(~held_out)), events, held_out):
         reason = "no model is published" if published is None else "too few events are new"
         against = f"popularity on a seeded split, as {reason}"
-        return _compare(events, held_out, fit, baseline, "popularity", against)
+        trial = _compare(events, held_out, fit, baseline, "popularity", against)
+        # Split at random, a log with times shows the trial model the future of what it forecasts.
+        return trial._replace(held_out=None) if (events.time != NO_TIME).any() else trial
     return Trial(Check(True, "There are too few users to check the model."))
 
 

@@ -33,13 +33,17 @@ class Accuracy:
 def split(events: Events, seed: int = 0, test_share: float = 0.1) -> tuple[Events, Events]:
     """Training and test events.
 
-    Where most events have times, the test events are the latest, and all are later than every
-    training event. Otherwise they are those of randomly chosen user-item pairs.
+    Where most events have times, the test events are the latest, and no training event is later
+    than any of them. Otherwise they are those of randomly chosen user-item pairs.
     """
     times = events.time[events.time != NO_TIME]
     if 2 * len(times) > len(events) and times.min() < times.max():
         cut = np.quantile(times, 1 - test_share, method="lower")
         held_out = events.time > min(cut, times.max() - 1)
+        if not test_share / 3 <= held_out.mean() <= 3 * test_share:  # many events share one time
+            ties = np.random.default_rng(seed).random(len(events))
+            place = np.argsort(np.lexsort((ties, events.time)))
+            held_out = place >= int((1 - test_share) * len(events))
     else:
         held_out = random_pairs(events, seed, test_share)
     return events.select(~held_out), events.select(held_out)

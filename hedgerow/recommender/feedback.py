@@ -29,10 +29,9 @@ def rating_threshold(values: Floats) -> float:
     rated = values[values > 0]
     # A few stray values must not change what every other rating means.
     highest = np.quantile(rated, 0.99, method="higher") if len(rated) else 0
-    # Small counts are mostly ones, and thin out from there.
-    like_counts = 2 * np.sum(rated == 1) > len(rated) and np.sum(rated == 2) >= np.sum(
-        rated == highest
-    )
+    # Small counts are most often one, and thin out from there.
+    ones, twos, threes, tops = (np.sum(rated == value) for value in (1, 2, 3, highest))
+    like_counts = ones > twos >= max(threes, tops)
     if like_counts or not SCALES[0] / 2 <= highest <= SCALES[-1]:
         return ANY_POSITIVE
     return next(top for top in SCALES if highest <= top) / 2

@@ -14,8 +14,8 @@ from hedgerow.schema.results import Item, Recorded
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.live import LiveView
 
-# Allows for wrong clocks and zones. A later time would outrank every real event for ever.
-_FUTURE_ALLOWANCE = timedelta(days=1)
+# Allows for a clock that runs fast. Until its time comes, an event outranks every real one.
+_FUTURE_ALLOWANCE = timedelta(minutes=15)
 _EARLIEST = datetime(1900, 1, 1)
 
 
@@ -113,7 +113,7 @@ def _event_row(event: Event, now: datetime) -> dict[str, Any]:
     if not milliseconds(_EARLIEST) <= time <= milliseconds(now + _FUTURE_ALLOWANCE):
         raise InputError(
             f"An event's time, {event.time}, is in the future or before {_EARLIEST.year}.",
-            "Check the clock.",
+            "Check the clock and the zone. A time with no zone is UTC.",
         )
     return vars(event) | {
         "time": time,

@@ -1,7 +1,7 @@
 """Replays a request log through one cache per cell, under Hedgerow's plans and other policies."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import NamedTuple, TypeAlias
 
@@ -15,7 +15,7 @@ from hedgerow.recommender.caching.replica import DAY, Replica, Trainer
 from hedgerow.recommender.caching.tally import MINUTE
 from hedgerow.schema.arrays import Ints
 from hedgerow.schema.errors import InputError, LimitError
-from hedgerow.schema.events import NO_TIME, Events
+from hedgerow.schema.events import NO_CELL, NO_TIME, Events
 from hedgerow.schema.progress import Progress, silent
 
 MOST_PLANS = 2_000_000
@@ -109,6 +109,11 @@ def _schedule(
     times = log.time[log.time != NO_TIME]
     if len(times) == 0:
         raise InputError("No request has a time.", "Give a log with a `time` column.")
+    if times[0] == times[-1]:
+        raise InputError("All the requests have the same time.", "Check the `time` column.")
+    # To the planner NO_CELL means all cells together, so the requests with none get their own.
+    if (log.cell != NO_CELL).any():
+        log = replace(log, cell=np.where(log.cell == NO_CELL, log.cell.max() + 1, log.cell))
     origin, span = int(times[0]), int(times[-1]) - int(times[0])
     if until is not None and until <= span:
         times = times[times < origin + until]

@@ -103,3 +103,15 @@ def test_a_replay_of_too_many_plans_is_refused():
     rows = np.arange(4000)
     with pytest.raises(LimitError, match="Refresh less often"):
         simulate(log(rows, rows * HOUR, rows), [1])
+
+
+def test_requests_with_no_cell_are_planned_from_their_own_demand():
+    events = news()
+    unplaced = np.arange(len(events)) % 5 == 0
+
+    def score(cell):
+        placed = replace(events, cell=np.where(unplaced, cell, events.cell))
+        own_items = replace(placed, item=np.where(unplaced, 0, events.item))
+        return simulate(own_items, [2], warmup=8 * HOUR).scores[2]["hedgerow"]
+
+    assert score(NO_CELL) == score(events.cell.max() + 1)

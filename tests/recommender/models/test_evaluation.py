@@ -13,10 +13,16 @@ IN_ROW_ORDER = Model.build(np.arange(6, 0, -1), Blend(light_popularity=1, heavy_
 
 
 @given(st.lists(st.integers(0, 9), min_size=2).filter(lambda times: len(set(times)) > 1))
-def test_no_training_event_is_as_late_as_a_test_event(times):
+def test_no_training_event_is_later_than_a_test_event(times):
     train, test = split(events_of(*[(0, item, time, None) for item, time in enumerate(times)]))
     assert len(train) + len(test) == len(times)
-    assert train.time.max() < test.time.min()
+    assert train.time.max() <= test.time.min()
+
+
+def test_one_time_shared_by_most_events_still_leaves_a_tenth_to_test():
+    times = [1, 2, 3] + [9] * 997
+    train, test = split(events_of(*[(0, item, time, None) for item, time in enumerate(times)]))
+    assert (len(train), set(test.time)) == (900, {9})
 
 
 def test_a_split_without_times_is_seeded_and_keeps_repeats_together():

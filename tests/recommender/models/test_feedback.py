@@ -62,3 +62,8 @@ def test_the_matrix_agrees_with_each_history_in_any_order(rows):
 @pytest.mark.parametrize("stray", [6, 11, 1e9])
 def test_a_stray_value_does_not_change_the_scale(stray):
     assert rating_threshold(np.array([1, 2, 3, 4, 5] * 100 + [stray], np.float32)) == 2.5
+
+
+def test_counts_are_known_by_their_falling_frequencies():
+    plays = np.repeat(np.arange(1, 9, dtype=np.float32), [45, 25, 12, 7, 4, 3, 2, 2])
+    assert rating_threshold(plays) < 1

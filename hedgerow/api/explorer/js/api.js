@@ -29,6 +29,7 @@ export async function request(query, variables = {}, signal = undefined) {
     .catch(() => {
       throw new ApiError("Check that it is running, and that you are online.", "UNREACHABLE");
     });
-  if (errors) throw new ApiError(errors[0].message, errors[0].extensions.code);
+  if (errors) throw new ApiError(errors[0].message, errors[0].extensions?.code);
+  if (!data) throw new ApiError("Something other than Hedgerow answered.", "UNREACHABLE");
   return data;
 }
