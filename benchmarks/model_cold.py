@@ -12,7 +12,7 @@ from hedgerow.recommender.models import feature_neighbours
 from hedgerow.recommender.training import train
 from hedgerow.schema.rows import rows_of
 
-MODELS = ("popularity", "lightgcn", "simsgr", "hybrid")
+MODELS = ("popularity", "simsgr", "hybrid")
 
 
 def place_in_history(events, order):
@@ -39,9 +39,10 @@ def movie_rows():
         yield label, *recalls(latest, latest, test)
 
     new = (random.random(events.user_count) < 0.2)[events.user]
-    first = place_in_history(events, events.time) <= 5
-    parts = events.select(~new), events.select(new & first), events.select(new & ~first)
-    yield "New users, five events", *recalls(*parts)
+    for label, order in (("first", events.time), ("random", random.random(len(events)))):
+        given = place_in_history(events, order) <= 5
+        parts = events.select(~new), events.select(new & given), events.select(new & ~given)
+        yield f"New users, {label} five events", *recalls(*parts)
 
 
 def paper_rows():
