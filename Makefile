@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
+# Without its bytecode, torch takes ten seconds to import in every process.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-long lint format constraints
 
 demo: $(INSTALLED)

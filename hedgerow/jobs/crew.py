@@ -6,6 +6,7 @@ So one process reads the graph, holds the lock and publishes, and all train on t
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from copy import deepcopy
 
 from hedgerow.schema.errors import HedgerowError
 
@@ -25,7 +26,7 @@ def leading() -> Iterator[bool]:
     else:
         while (fit := _broadcast(None)) is not None:
             with suppress(HedgerowError):  # the first process reports it
-                fit()
+                deepcopy(fit)()  # scipy cannot index with arrays that lie in a pickle's bytes
         yield False
 
 

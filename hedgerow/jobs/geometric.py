@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import torch
+from torch_geometric.data import HeteroData
 
 from hedgerow.cypher.catalogue import read_links
 from hedgerow.cypher.database import Database
-from hedgerow.recommender.training.pyg import HeteroData
 from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.events import NO_CELL
 from hedgerow.view.view import View

@@ -48,7 +48,8 @@ def endorsed(item: Ints, time: Ints, value: Floats, threshold: float) -> Ints:
     order = np.lexsort((value, time, rated, item))
     ordered = item[order]
     deciding = order[np.append(ordered[1:] != ordered[:-1], True)]
-    return item.take(deciding[~(value[deciding] < threshold)])
+    endorsing: Ints = deciding[~(value[deciding] < threshold)]
+    return item[endorsing]
 
 
 def positives(events: Events, threshold: float | None = None) -> "csr_array":

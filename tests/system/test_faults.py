@@ -62,7 +62,7 @@ def workers(server):
 
 def test_nothing_is_lost_or_mixed_and_everything_recovers(local_settings):
     with Hedgerow(local_settings) as hedgerow:
-        hedgerow.load("interactions", clubs())
+        hedgerow.load("interactions", clubs(range(1000)))
         hedgerow.train(force=True, options=QUICK)
 
     with serving("--workers", 2, settings=local_settings) as (url, server):

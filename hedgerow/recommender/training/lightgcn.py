@@ -5,10 +5,11 @@ import warnings
 import numpy as np
 import torch
 from scipy import sparse
+from torch_geometric.nn import LightGCN
+from torch_geometric.utils import to_torch_csr_tensor
 
 from hedgerow.recommender.training.graph import degrees, item_views, normalised_adjacency, scaled
 from hedgerow.recommender.training.options import Options
-from hedgerow.recommender.training.pyg import LightGCN, to_torch_csr_tensor
 from hedgerow.recommender.training.team import Team
 from hedgerow.schema.arrays import Floats
 
