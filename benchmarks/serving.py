@@ -161,7 +161,8 @@ def measure(command, payloads, server, home, seconds):
         uvloop.run(drive(port, requests, 2 * seconds))  # the JVM needs this long to compile
 
         def cpu_seconds():
-            return sum(sum(each.cpu_times()[:2]) for each in (process, server.process()))
+            processes = (process, *process.children(), server.process())
+            return sum(sum(each.cpu_times()[:2]) for each in processes)
 
         cpu, start = cpu_seconds(), time.perf_counter()
         latencies = uvloop.run(drive(port, requests, seconds))
@@ -186,14 +187,16 @@ def compare(settings, seconds):
     with_variables = [{"query": QUERY, "variables": {"user": user}} for user in users]
     with_literals = [{"query": LITERAL_QUERY % user} for user in users]
 
-    def under_uvicorn(factory):
-        options = ["--log-level", "warning", "--factory"]
+    def under_uvicorn(factory, *more):
+        options = [*more, "--log-level", "warning", "--factory"]
         return ["uvicorn", *options, f"benchmarks.serving:{factory.__name__}"], with_variables
 
     contenders = {
         "The usual build": under_uvicorn(usual_build),
+        "The usual build, two workers": under_uvicorn(usual_build, "--workers", "2"),
         "The usual build, leaving seen items in": under_uvicorn(usual_build_with_seen_items),
         "Hedgerow": (["hedgerow", "serve"], with_variables),
+        "Hedgerow, two workers": (["hedgerow", "serve", "--workers", "2"], with_variables),
         "Hedgerow, with ids in the query's text": (["hedgerow", "serve"], with_literals),
         "Strawberry with a constant resolver": under_uvicorn(constant_resolver),
         "Hedgerow with a constant resolver": under_uvicorn(hedgerow_with_constant_resolver),

@@ -1,3 +1,3 @@
-from hedgerow.cli import main
+from hedgerow.cli import run
 
-main()
+run()

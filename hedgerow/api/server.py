@@ -1,5 +1,6 @@
 """Listens, starts the workers, and stops them gracefully."""
 
+import gc
 import http.client
 import logging
 import multiprocessing
@@ -177,4 +178,6 @@ def _stop_with_parent() -> None:
 def _tuned_app(settings: Settings, service: Service, snapshot: Path | None) -> ASGIApp:
     # While a lane's thread runs Python, the event loop waits this long after each system call.
     sys.setswitchinterval(0.0005)
-    return create_app(settings, service, edge=snapshot is not None)
+    app = create_app(settings, service, edge=snapshot is not None)
+    gc.freeze()  # or each full collection walks all that the libraries have built
+    return app

@@ -1,5 +1,8 @@
 """The command line. Commands import their work when they run, so that `--help` is instant."""
 
+import atexit
+import gc
+
 import click
 
 from hedgerow.cli import analysis, answering, caching, databases, loading, serving, training
@@ -17,3 +20,10 @@ def main() -> None:
 for _module in (analysis, answering, caching, databases, loading, serving, training):
     for _command in _module.COMMANDS:
         main.add_command(_command)
+
+
+def run() -> None:
+    """`main` as a process. Collecting what imports create would take a fifth of a short command."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()

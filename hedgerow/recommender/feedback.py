@@ -27,8 +27,10 @@ def rating_threshold(values: Floats) -> float:
     above zero.
     """
     rated = values[values > 0]
+    if len(rated) == 0:
+        return ANY_POSITIVE
     # A few stray values must not change what every other rating means.
-    highest = np.quantile(rated, 0.99, method="higher") if len(rated) else 0
+    highest = np.quantile(rated, 0.99, method="higher")
     # Small counts are most often one, and thin out from there.
     ones, twos, threes, tops = (np.sum(rated == value) for value in (1, 2, 3, highest))
     like_counts = ones > twos >= max(threes, tops)

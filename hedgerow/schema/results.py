@@ -34,7 +34,8 @@ class Strategy(StrEnum):
     POPULAR = "POPULAR"
 
 
-@dataclass(frozen=True)
+# Not frozen, which would make each of an answer's items three times as slow to build.
+@dataclass
 class Item:
     """Anything that can be recommended. The fields from `year` on belong to papers."""
 
@@ -54,7 +55,7 @@ class Item:
     citations: int | None
 
 
-@dataclass(frozen=True)
+@dataclass
 class ScoredItem(Item):
     score: float
     because: list[Item]  # the user's own items that weigh most in the score
@@ -81,7 +82,7 @@ class Ranking(Page[ScoredItem]):
     model_version: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class ListedPaper(Item):
     role: str  # COVERING, BRIDGE, PINNED or RELATED
     covers: list[str]
@@ -125,7 +126,7 @@ class Keyword:
     papers: int
 
 
-@dataclass(frozen=True)
+@dataclass
 class PlannedItem(Item):
     share: float  # of the cell's coming requests
 

@@ -2,7 +2,6 @@
 
 import logging
 import threading
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
@@ -32,14 +31,13 @@ class Service:
         self._source = self._live or EdgeView(snapshot or Path())
         self._failing: set[str] = set()
         self._closed = threading.Event()
-        self._asked: float | None = None
         self._warm_up()
 
     def __enter__(self) -> Self:
         # Rebuilding a view takes a while, and live writes must not wait for it.
         tasks: list[Callable[[], object]] = [self._renew]
-        if self._live:
-            tasks += [self._ping, self._live.catch_up, self._live.save, self._live.database.revive]
+        if live := self._live:
+            tasks += [live.poll, self._catch_up, live.save, live.database.revive]
         for task in tasks:
             threading.Thread(target=self._repeat, args=(task,), daemon=True).start()
         return self
@@ -65,21 +63,15 @@ class Service:
 
     @property
     def source_reachable(self) -> bool:
-        asked = self._asked
-        return not self._failing and (asked is None or time.monotonic() - asked < _SILENT_SECONDS)
+        is_silent = self._live is not None and self._live.silence() > _SILENT_SECONDS
+        return not (self._failing or is_silent)
 
-    def _ping(self) -> None:
-        from hedgerow.cypher.store import read_state
-
-        assert self._live
-        self._asked = time.monotonic()
-        try:
-            read_state(self._live.database)
-        finally:
-            self._asked = None
+    def _catch_up(self) -> None:
+        if self._live and self._live.is_behind():
+            self._live.catch_up()
 
     def _renew(self) -> None:
-        if self._source.renew():
+        if (self._live is None or self._live.is_outdated()) and self._source.renew():
             log.info("Now serving a new view, with model %s.", self._source.view.version)
             self._warm_up()
 

@@ -29,7 +29,28 @@ class LiveView:
         self._applying = threading.Lock()
         self._renewing = threading.Lock()
         self._unsaved_changes, self._unsaved_erasure, self._next_save = 0, False, 0.0
+        self._asked: float | None = None
         self.view = self._current(self._load())
+        self.poll()
+
+    def poll(self) -> None:
+        """Read the store's state, by which `is_behind` and `is_outdated` judge."""
+        self._asked = time.monotonic()
+        try:
+            self._polled = read_state(self.database)
+        finally:
+            self._asked = None
+
+    def silence(self) -> float:
+        """The seconds for which a poll has been waiting."""
+        asked = self._asked
+        return 0.0 if asked is None else time.monotonic() - asked
+
+    def is_behind(self) -> bool:
+        return self.view.sequence < self._polled.sequence
+
+    def is_outdated(self) -> bool:
+        return not _is_base_for(self.view, self._polled)
 
     def catch_up(self) -> View:
         """Apply the live writes so far. This is quick, even while `renew` is at work."""

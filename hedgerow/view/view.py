@@ -100,9 +100,14 @@ class View:
 
     def history(self, user: str) -> History | None:
         history = self.histories.get(user)
-        return history and history.select(is_present(history.item, self.catalogue.present))
+        if history is None or (kept := is_present(history.item, self.catalogue.present)).all():
+            return history
+        return history.select(kept)
 
     def endorsed(self, history: History) -> Ints:
+        """The same item may occur more than once."""
+        if np.isnan(history.value).all():
+            return history.item
         threshold = self.rating_threshold or feedback.rating_threshold(history.value)
         return feedback.endorsed(history.item, history.time, history.value, threshold)
 

@@ -219,8 +219,8 @@ class Model:
         return replace(self, parts=parts, lengths=lengths)
 
     def _usable(self, history: Ints) -> Ints:
-        """As the kernels need it. The indexing also refuses rows that are out of range."""
-        rows = np.unique(np.asarray(history, np.int32))
+        """As the kernels need it. The indexing also refuses rows past the end."""
+        rows = np.array(sorted(set(np.asarray(history).tolist())), np.int32)
         return rows[self.known[rows]]
 
     def _best(self, scores: Floats, allowed: Mask, count: int) -> tuple[Ints, Floats]:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from hedgerow.schema.arrays import Arrays, Ints
 from hedgerow.schema.links import Links
@@ -44,6 +43,8 @@ class Network:
 
     def costs(self) -> Any:
         """The symmetric matrix of link costs, each 1 / weight."""
+        from scipy.sparse import csr_array  # slow to import, and not needed to answer
+
         size = len(self._out_starts) - 1
         weights = csr_array((self.weight, self.target, self._out_starts), shape=(size, size))
         costs = weights.maximum(weights.T)
