@@ -21,6 +21,9 @@ for name in list(os.environ):
     if name.startswith(("NEO4J_", "HEDGEROW_")) and not name.startswith("HEDGEROW_TEST_"):
         del os.environ[name]
 
+# The tests' servers live for minutes, too briefly to repay Java's optimising compiler.
+os.environ.setdefault("JAVA_TOOL_OPTIONS", "-XX:TieredStopAtLevel=1")
+
 
 @pytest.fixture(scope="session")
 def real_data():

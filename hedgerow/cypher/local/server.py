@@ -190,6 +190,7 @@ class LocalServer:
             *java_command(self._release),
             f"-Xmx{self.settings.neo4j_heap}",
             "-XX:+ExitOnOutOfMemoryError",
+            "-XX:+UseParallelGC",  # little lives long on this heap, so throughput matters most
             self._release.main_class,
             self._home_argument,
             f"--config-dir={self.folder / 'conf'}",
