@@ -208,3 +208,9 @@ def test_films_and_papers_do_not_overwrite_each_other(load, graph, items):
     assert graph() == before
     load("items", "id,size\n10.1000/T,2048\n")
     assert items()["t"]["size"] == 2048
+
+
+def test_another_work_under_a_known_id_is_warned_of(load):
+    load("papers", "id,title\n1,Laying a hedge\n2,Digging a ditch\n")
+    (warning,) = load("papers", "id,title\n1,Laying a hedge well\n2,Keeping bees\n").warnings
+    assert "different titles, and kept the last: 2." in warning
