@@ -55,7 +55,8 @@ def test_interactions(load, real_data, count, path, events, users, items):
         users,
         items,
     )
-    assert (count("()-[:IN_CELL]->()"), count("(:Cell)")) == ((users, 28) if columns else (0, 0))
+    # One of Globo's 28 regions is nobody's latest, so no user is in it.
+    assert (count("()-[:IN_CELL]->()"), count("(:Cell)")) == ((users, 27) if columns else (0, 0))
 
 
 @pytest.mark.parametrize(
