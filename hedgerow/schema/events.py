@@ -59,6 +59,10 @@ class Events:
         keys = pl.DataFrame([self.user, self.time, self.item, self.value, self.cell])
         return keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()
 
+    def located(self, user_cells: Ints) -> Self:
+        """An event with no cell counts towards the demand of its user's cell."""
+        return replace(self, cell=np.where(self.cell == NO_CELL, user_cells[self.user], self.cell))
+
     def select(self, positions: Ints | Mask | slice) -> Self:
         """Some of the events, with the numbering kept."""
         return replace(

@@ -13,7 +13,7 @@ from hedgerow.recommender.feedback import rating_threshold
 from hedgerow.recommender.reading import Library
 from hedgerow.schema.graph import StoreState
 from hedgerow.view.catalogue import Catalogue
-from hedgerow.view.histories import Histories, located
+from hedgerow.view.histories import Histories
 from hedgerow.view.publication import unpack_model
 from hedgerow.view.view import Citations, View
 
@@ -43,7 +43,7 @@ def build_view(database: Database, state: StoreState) -> View:
         histories=Histories.build(
             events, stored.user_ids, stored.cell_ids.to_list(), stored.user_cells
         ),
-        demand=Demand.from_events(located(events, stored.user_cells)),
+        demand=Demand.from_events(events.located(stored.user_cells)),
         rating_threshold=None if np.isnan(events.value).all() else rating_threshold(events.value),
         published=published,
         models=[model.info for model in list_models(database, state.model)],

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -152,8 +151,3 @@ class Histories:
 def is_present(items: Ints, present: Mask) -> Mask:
     """Histories are shared by successive views, so they may name items that an older one lacks."""
     return (items < len(present)) & present.take(items, mode="clip") if len(present) else items < 0
-
-
-def located(events: Events, homes: Ints) -> Events:
-    """An event with no cell counts towards the demand of its user's cell."""
-    return replace(events, cell=np.where(events.cell == NO_CELL, homes[events.user], events.cell))

@@ -49,8 +49,7 @@ def fit_forecast(
     than the one that will serve. Failing that, the weight is a prior that falls as demand moves
     away from what has been popular over all time.
     """
-    cells = np.where(events.cell == NO_CELL, user_cells[events.user], events.cell)
-    events = replace(events, cell=cells)
+    events = events.located(user_cells)
     targets = default_targets(events)
     forecast = _fit_inertia(events, trials(events, targets, horizon))
     forecast = _fit_correction(forecast, events, trials(events, targets, horizon))
