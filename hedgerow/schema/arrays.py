@@ -1,4 +1,4 @@
-"""Names for the array types that pass between layers."""
+"""The array types that pass between layers, and what several layers do with them."""
 
 from typing import Any, TypeAlias
 
@@ -23,3 +23,10 @@ def part_of(arrays: Arrays, part: str) -> Arrays:
     """One of the parts that `nest` joined."""
     prefix = f"{part}."
     return {name.removeprefix(prefix): arrays[name] for name in arrays if name.startswith(prefix)}
+
+
+def row_entries(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The positions of these sparse rows' entries, one row after another, and each row's count."""
+    counts = starts[rows + 1] - starts[rows]
+    shifts = starts[rows] - (np.cumsum(counts) - counts)
+    return np.arange(counts.sum()) + np.repeat(shifts, counts), counts

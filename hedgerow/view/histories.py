@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import polars as pl
 
-from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask, row_entries
 from hedgerow.schema.events import NO_CELL, Events
 from hedgerow.schema.graph import erasure_digest
 from hedgerow.schema.rows import rows_of
@@ -100,9 +100,7 @@ class Histories:
         rows = rows_of(users, self._user_ids)
         is_changed = users.is_in(list(changed)).to_numpy()
         in_base = np.flatnonzero((rows >= 0) & ~is_changed)
-        starts = self._starts[rows[in_base]]
-        counts = self._starts[rows[in_base] + 1] - starts
-        positions = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
+        positions, counts = row_entries(self._starts, rows[in_base])
         parts = [
             (np.repeat(in_base, counts), *(self._arrays[n][positions] for n in _EVENT_COLUMNS))
         ]

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.schema.arrays import Arrays, Ints
+from hedgerow.schema.arrays import Arrays, Ints, row_entries
 from hedgerow.schema.links import Links
 
 # For a citation not yet weighed: the KTA weight of two papers with only their date in common.
@@ -53,11 +53,11 @@ class Network:
 
     def leaving(self, rows: Ints) -> tuple[Ints, Ints]:
         """The numbers of the links that leave these papers, and how many leave each."""
-        return _ranges(self._out_starts, rows)
+        return row_entries(self._out_starts, rows)
 
     def arriving(self, rows: Ints) -> tuple[Ints, Ints]:
         """The numbers of the links that arrive at these papers, and how many arrive at each."""
-        places, counts = _ranges(self._in_starts, rows)
+        places, counts = row_entries(self._in_starts, rows)
         return self._in_links[places], counts
 
     def around(self, row: int) -> tuple[Ints, Ints]:
@@ -71,9 +71,3 @@ class Network:
         """The numbers of the links with both ends among these papers."""
         links, _ = self.leaving(np.sort(rows))
         return links[np.isin(self.target[links], rows)]
-
-
-def _ranges(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
-    counts = starts[rows + 1] - starts[rows]
-    shifts = starts[rows] - (np.cumsum(counts) - counts)
-    return np.arange(counts.sum()) + np.repeat(shifts, counts), counts
