@@ -17,11 +17,11 @@ from hedgerow.loaders.numbering import number_events
 from hedgerow.recommender import feedback
 from hedgerow.recommender.caching import Demand, audience, plan
 from hedgerow.recommender.caching.fitting import fit_forecast
-from hedgerow.recommender.caching.planner import leaders
 from hedgerow.recommender.caching.plot import plot
 from hedgerow.recommender.caching.replica import DAY
 from hedgerow.recommender.caching.simulation import simulate
 from hedgerow.recommender.training import train
+from hedgerow.schema.arrays import leaders
 from hedgerow.schema.events import NO_CELL
 
 SMALL_CELL = 50  # users

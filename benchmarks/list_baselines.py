@@ -6,7 +6,6 @@ from scipy.sparse.csgraph import dijkstra
 
 from hedgerow.loaders.linking.sparse import count_matrix, scale_rows
 from hedgerow.recommender.reading.listing import extend
-from hedgerow.recommender.reading.network import Network
 from hedgerow.recommender.reading.phrases import PhraseIndex
 from hedgerow.schema.text import terms
 
@@ -22,7 +21,7 @@ class Baselines:
     def __init__(self, library, keywords):
         self._library = library
         self._index = PhraseIndex(library.to_arrays())
-        self._network = Network(library.to_arrays())
+        self._network = library.network
         self._costs = self._network.costs()
         self._random = np.random.default_rng(0)
         holds = count_matrix(keywords)

@@ -40,7 +40,7 @@ def main():
             continue
         keywords = random.choice(tags, KEYWORDS, replace=False).tolist()
         request = ReadingRequest(keywords, exclude=history.tolist())
-        tastes = (None, model.scores(history))
+        tastes = (None, model.taste(history))
         lists = [library.reading_list(request, taste=taste).papers[:10] for taste in tastes]
         results.append([_counts(papers, later, source) for papers in lists])
         if len(results) == READERS:

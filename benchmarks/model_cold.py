@@ -8,7 +8,7 @@ from benchmarks.common import print_table
 from benchmarks.corpora import read_corpus
 from benchmarks.model_data import WHOLE_FILES, read, untimed
 from hedgerow.recommender.evaluation import evaluate, evaluate_lists
-from hedgerow.recommender.models import feature_neighbours
+from hedgerow.recommender.models import place
 from hedgerow.recommender.training import train
 from hedgerow.schema.rows import rows_of
 
@@ -64,7 +64,7 @@ def paper_rows():
         ("Keywords", features, citations[:, :0]),
         ("Both", features, citations),
     ):
-        placed = model.placed(feature_neighbours(model, given, *links))
+        placed = place(model, given, *links)
 
         def rank(_users, histories, _seen, placed=placed):
             return placed.top_many(histories.indptr, histories.indices, new, 20)[0]

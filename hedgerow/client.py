@@ -220,9 +220,9 @@ class Hedgerow(Answers, Recorder):
                 self._live = LiveView(self._connect())
             else:
                 self._connect()
-                self._live.renew()
+                self._live.refresh()
                 self._live.save()
             return self._live
 
     def _fresh_view(self) -> View:
-        return self._live_view().catch_up()
+        return self._live_view().view

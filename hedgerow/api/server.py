@@ -12,7 +12,7 @@ import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from pathlib import Path
 from types import FrameType
@@ -30,7 +30,7 @@ from hedgerow.api.metrics import SHARED_FOLDER
 from hedgerow.api.protocol import BoundedProtocol
 from hedgerow.schema.errors import HedgerowError, InputError
 from hedgerow.schema.requests import check_range
-from hedgerow.services.service import Service, prepare
+from hedgerow.services.service import Service
 from hedgerow.settings import Settings
 
 log = logging.getLogger("hedgerow.api")
@@ -68,16 +68,21 @@ def serve(
     check_range("workers", workers, 1, 256)
     family, address = _resolve(host, port)
     _check_settings(settings, address[0])
-    prepare(settings, snapshot)
-    with _listen(family, address) as listener:
+    # Before listening, so that Neo4j is up, the disk cache built and the kernels compiled.
+    with ExitStack() as running, ExitStack() as listening:
+        service = running.enter_context(Service(settings, snapshot))
+        listener = listening.enter_context(_listen(family, address))
         configure_logs(settings)
         for name, secret in (("API_KEY", settings.api_key), ("JWT_SECRET", settings.jwt_secret)):
             if secret and len(secret) < _SAFE_SECRET_LENGTH:
                 log.warning(f"HEDGEROW_{name} has under {_SAFE_SECRET_LENGTH} characters")
         threading.Thread(target=_announce, args=(listener, on_ready), daemon=True).start()
         if workers == 1:
-            _run_here(settings, snapshot, listener)
+            app = _tuned_app(settings, service, snapshot)
+            _Server(uvicorn.Config(app, workers=1, **_UVICORN)).run([listener])
         else:
+            running.close()
+            del service  # each worker has its own, and a snapshot's takes memory
             _run_workers(settings, snapshot, listener, workers)
     log.info("stopped")
 
@@ -134,12 +139,6 @@ class _Server(uvicorn.Server):
         """uvicorn's own handler raises the signal again afterwards, so `serve` would not return."""
         self.force_exit = self.should_exit and sig == signal.SIGINT
         self.should_exit = True
-
-
-def _run_here(settings: Settings, snapshot: Path | None, listener: socket.socket) -> None:
-    with Service(settings, snapshot) as service:
-        app = _tuned_app(settings, service, snapshot)
-        _Server(uvicorn.Config(app, workers=1, **_UVICORN)).run([listener])
 
 
 def _run_workers(

@@ -28,11 +28,11 @@ def cypher(
 
     In a query of your own, a VALUE that is JSON counts as JSON: write id='"42"' for text.
     """
-    from hedgerow.cypher.queries import named_queries
+    from hedgerow.cypher.queries import named_queries, named_query
     from hedgerow.schema.spreadsheets import inert_table
 
     queries = named_queries()
-    named = queries.get((query or "").replace("_", "-"))
+    named = named_query(query or "")
     if query is None:
         listed = [(q.name, list(q.examples), q.summary) for q in queries.values()]
         header = ("Name", "Parameters", "Finds")

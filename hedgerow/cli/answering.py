@@ -9,15 +9,13 @@ import click
 
 from hedgerow.cli.common import bundle, command, connect
 from hedgerow.cli.terminal import Terminal, say, table
+from hedgerow.schema.requests import DEFAULT_DEADLINE, Filter
 
 if TYPE_CHECKING:
-    from hedgerow.schema.requests import Filter
     from hedgerow.schema.results import Ranking, ReadingList
 
 
 def _filter(include_seen: bool, **lists: tuple[str, ...]) -> Filter:
-    from hedgerow.schema.requests import Filter
-
     return Filter(include_seen=include_seen, **{name: ids or None for name, ids in lists.items()})
 
 
@@ -43,7 +41,11 @@ _after_option = click.option("--after", metavar="CURSOR", help="Continue from an
 @click.option("--exclude", multiple=True, metavar="PAPER", help="A paper to leave out.")
 @click.option("--from-year", type=int)
 @click.option("--to-year", type=int)
-@click.option("--deadline", default=5.0, help="Seconds after which the best tree so far is taken.")
+@click.option(
+    "--deadline",
+    default=DEFAULT_DEADLINE,
+    help="Seconds, after which the best tree so far is taken.",
+)
 @click.option("--format", type=click.Choice(["bibtex", "ris", "csv"]), help="Export the list.")
 def papers(terminal: Terminal, keywords: tuple[str, ...], format: str | None, **asked: Any) -> None:
     """A connected reading list that covers the keywords.

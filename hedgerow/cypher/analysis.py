@@ -12,7 +12,7 @@ from neo4j.graph import Entity, Path
 from neo4j.time import Date, DateTime, Duration, Time
 
 from hedgerow.cypher.database import Database
-from hedgerow.cypher.queries import named_queries
+from hedgerow.cypher.queries import named_query
 from hedgerow.schema.errors import InputError, LimitError
 from hedgerow.schema.requests import check_text
 
@@ -41,7 +41,7 @@ def run_query(database: Database, query: str, parameters: dict[str, Any], timeou
     check_text("query", query)
     if not 0 < timeout <= 86_400:
         raise InputError(f"The time limit is {timeout} s.", "Give more than 0 and at most a day.")
-    if named := named_queries().get(query.replace("_", "-")):
+    if named := named_query(query):
         query, parameters = named.text, named.parameters(parameters)
     elif re.fullmatch(r"[\w-]*", query):
         raise InputError(f"There is no query named {query!r}.", "`hedgerow cypher` lists them.")

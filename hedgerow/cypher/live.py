@@ -19,7 +19,7 @@ def record_events(database: Database, events: list[dict[str, Any]]) -> tuple[int
     items = {event["item"] for event in events}
 
     def record(transaction: Transaction, sequence: int) -> tuple[int, set[str]]:
-        known = {row[0] for row in transaction.stream("live.known_items", ids=list(items))}
+        known = set(transaction.run("loading.existing_items", ids=list(items))[0][0])
         # The statement cannot see its own writes, so repeats are folded first. The last one wins.
         distinct = {_identity(event): event for event in events if event["item"] in known}
         stored = transaction.run("live.record", events=list(distinct.values()), sequence=sequence)

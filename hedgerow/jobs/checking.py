@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from hedgerow.recommender import evaluation
+from hedgerow.recommender.caching.backtest import is_timed
 from hedgerow.recommender.models import Model
 from hedgerow.schema.arrays import Mask
 from hedgerow.schema.errors import InputError
-from hedgerow.schema.events import NO_TIME, Events
+from hedgerow.schema.events import Events
 
 FEWEST_USERS = 30  # a comparison on fewer is all noise
 MOST_USERS = 10_000
@@ -58,7 +59,7 @@ def run_trial(
         against = f"popularity on a seeded split, as {reason}"
         trial = _compare(events, held_out, fit, baseline, "popularity", against)
         # Split at random, a log with times shows the trial model the future of what it forecasts.
-        return trial._replace(held_out=None) if (events.time != NO_TIME).any() else trial
+        return trial._replace(held_out=None) if is_timed(events) else trial
     return Trial(Check(True, "There are too few users to check the model."))
 
 

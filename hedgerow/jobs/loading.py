@@ -29,7 +29,7 @@ from hedgerow.schema.progress import Progress, silent
 from hedgerow.schema.records import DEFAULT_KIND, EVENT_COLUMNS, PAPER_KIND, PaperRecord, Parsed
 from hedgerow.schema.requests import check_id
 
-__all__ = ["KINDS", "LoadReport", "list_loads", "load"]
+__all__ = ["KINDS", "LoadReport", "load"]
 
 _READERS: dict[str, Callable[[Sequence[Source], ReadOptions], Parsed[Any]]] = {
     "papers": files.read_papers,

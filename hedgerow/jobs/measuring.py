@@ -4,6 +4,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from hedgerow.cypher.database import Database
@@ -18,6 +19,9 @@ from hedgerow.recommender.caching.simulation import Simulation, simulate
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import MILLISECOND, Events
 from hedgerow.schema.progress import Progress
+
+# Each is ranked against every item, so with no limit the time would grow with the data's square.
+MOST_USERS = 50_000
 
 
 @dataclass(frozen=True)
@@ -91,12 +95,13 @@ def _evaluate(
         raise InputError("There are no interactions to evaluate on.", "Name a file, or load some.")
     train, test = evaluation.split(events, recipe.seed) if test is None else (events, test)
     # First, so that a useless split is refused before the long wait.
-    baseline = evaluation.evaluate(Fitter(Recipe("popularity"))(train), train, test)
+    measure = partial(evaluation.evaluate, train=train, test=test, max_users=MOST_USERS)
+    baseline = measure(Fitter(Recipe("popularity"))(train))
     started = time.perf_counter()
     model = Fitter(recipe, progress)(train)
     seconds = time.perf_counter() - started
     progress("Ranking", 0, 1)
-    accuracy = evaluation.evaluate(model, train, test)
+    accuracy = measure(model)
     progress("Ranking", 1, 1)
     return Evaluation(
         accuracy.recall,

@@ -51,8 +51,7 @@ def split(events: Events, seed: int = 0, test_share: float = 0.1) -> tuple[Event
 
 def random_pairs(events: Events, seed: int, share: float) -> Mask:
     """The events of a seeded share of the user-item pairs."""
-    keys = events.user.astype(np.int64) * events.item_count + events.item
-    pairs, pair_of = np.unique(keys, return_inverse=True)
+    pairs, pair_of = np.unique(events.pair_keys(), return_inverse=True)
     draw = np.random.default_rng(seed).permutation(len(pairs))
     return draw[pair_of] < share * len(pairs)
 

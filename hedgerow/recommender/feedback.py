@@ -58,16 +58,12 @@ def positives(events: Events, threshold: float | None = None) -> "csr_array":
     """Users by items, with a one for each endorsement."""
     if threshold is None:
         threshold = rating_threshold(events.value)
-    return _matrix(endorsed(_pair_keys(events), events.time, events.value, threshold), events)
+    return _matrix(endorsed(events.pair_keys(), events.time, events.value, threshold), events)
 
 
 def seen(events: Events) -> "csr_array":
     """Users by items, with a one wherever there is any event."""
-    return _matrix(np.unique(_pair_keys(events)), events)
-
-
-def _pair_keys(events: Events) -> Ints:
-    return events.user.astype(np.int64) * events.item_count + events.item
+    return _matrix(np.unique(events.pair_keys()), events)
 
 
 def _matrix(sorted_keys: Ints, events: Events) -> "csr_array":

@@ -30,3 +30,11 @@ def row_entries(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     counts = starts[rows + 1] - starts[rows]
     shifts = starts[rows] - (np.cumsum(counts) - counts)
     return np.arange(counts.sum()) + np.repeat(shifts, counts), counts
+
+
+def leaders(values: Floats, count: int) -> Ints:
+    """The positions of up to `count` positive values, the largest first. The earlier wins a tie."""
+    found = np.flatnonzero(values > 0)
+    if count < len(found):
+        found = found[values[found] >= np.partition(values[found], -count)[-count]]
+    return found[np.argsort(-values[found], kind="stable")[:count]]

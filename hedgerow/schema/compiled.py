@@ -4,13 +4,31 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Loads machine code without first setting up the compiler, as numba's own cache does.
+
+    That set-up is a quarter of a short command's time, and a kernel that does have to be compiled
+    still gets it. This leans on numba's internals, so pyproject.toml caps its version.
+    """
+
+    def load_overload(self, signature: Any, target: Any) -> Any:
+        rtsys.initialize(target)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(signature, target)
+
+
 def kernel(**options: Any) -> Callable[[Function], Function]:
     """Compile with numba, cached on disk and without the GIL, keeping the function's type."""
-    return cast(
-        Callable[[Function], Function],
-        njit(cache=True, nogil=True, error_model="numpy", **options),
-    )
+
+    def decorate(function: Function) -> Function:
+        compiled = njit(nogil=True, error_model="numpy", **options)(function)
+        compiled._cache = _QuickCache(function)
+        return cast(Function, compiled)
+
+    return decorate

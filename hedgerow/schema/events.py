@@ -10,17 +10,24 @@ from hedgerow.schema.arrays import Floats, Ints, Mask
 
 NO_TIME = np.iinfo(np.int64).min
 NO_CELL = -1
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 MILLISECOND = timedelta(milliseconds=1)
+# A smaller count since 1970 is of seconds. This is 1973 in milliseconds, but 5138 in seconds.
+LEAST_MILLISECONDS = 1e11
 
 
 def milliseconds(moment: datetime) -> int:
     """A moment with no zone is taken as UTC."""
-    return (moment.replace(tzinfo=moment.tzinfo or UTC) - _EPOCH) // MILLISECOND
+    return (moment.replace(tzinfo=moment.tzinfo or UTC) - EPOCH) // MILLISECOND
 
 
 def moment(time: int) -> datetime | None:
-    return None if time == NO_TIME else _EPOCH + time * MILLISECOND
+    return None if time == NO_TIME else EPOCH + time * MILLISECOND
+
+
+def demand_cells(cells: Ints, homes: Ints | int) -> Ints:
+    """An event with no cell counts towards the demand of its user's cell."""
+    return np.where(cells == NO_CELL, homes, cells)
 
 
 @dataclass(frozen=True)
@@ -60,8 +67,11 @@ class Events:
         return keys.select(pl.arg_sort_by(keys.columns)).to_series().to_numpy()
 
     def located(self, user_cells: Ints) -> Self:
-        """An event with no cell counts towards the demand of its user's cell."""
-        return replace(self, cell=np.where(self.cell == NO_CELL, user_cells[self.user], self.cell))
+        return replace(self, cell=demand_cells(self.cell, user_cells[self.user]))
+
+    def pair_keys(self) -> Ints:
+        """One number for each event's user and item, which sorts by user and then item."""
+        return self.user.astype(np.int64) * self.item_count + self.item
 
     def select(self, positions: Ints | Mask | slice) -> Self:
         """Some of the events, with the numbering kept."""

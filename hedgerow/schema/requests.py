@@ -10,6 +10,7 @@ from hedgerow.schema.graph import MAX_ID_LENGTH
 
 MAX_PAGE = 1000
 MAX_DEPTH = 10_000  # how far a ranking can be paged
+DEFAULT_DEADLINE = 5.0  # seconds for a reading list's search
 MAX_BATCH = 1000  # events or items in one live write
 MAX_VALUE = 1e9
 

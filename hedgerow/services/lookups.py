@@ -41,13 +41,13 @@ class Lookups(Reader):
     def references(self, paper: str, *, first: int = 10, after: str | None = None) -> Page[Item]:
         """The loaded papers that this one cites."""
         view = self._view()
-        rows = view.citations.references(view.paper_row(paper))
+        rows = view.library.network.references(view.paper_row(paper))
         return _most_cited_first(view.catalogue, rows, Window.of(first, after))
 
     def cited_by(self, paper: str, *, first: int = 10, after: str | None = None) -> Page[Item]:
         """The loaded papers that cite this one."""
         view = self._view()
-        rows = view.citations.cited_by(view.paper_row(paper))
+        rows = view.library.network.cited_by(view.paper_row(paper))
         return _most_cited_first(view.catalogue, rows, Window.of(first, after))
 
     def user(self, id: str) -> User | None:

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.recommender.caching.planner import leaders
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask, leaders
 from hedgerow.schema.events import NO_CELL
 from hedgerow.schema.requests import MAX_DEPTH, Filter, check_list
 from hedgerow.schema.results import Ranking, ScoredItem, Strategy

@@ -8,7 +8,7 @@ from hedgerow.recommender import reading
 from hedgerow.recommender.steiner import SteinerSolver
 from hedgerow.schema.arrays import Floats, Mask
 from hedgerow.schema.errors import NotReadyError
-from hedgerow.schema.requests import check_list, check_text
+from hedgerow.schema.requests import DEFAULT_DEADLINE, check_list, check_text
 from hedgerow.schema.results import Keyword, ListedPaper, PaperLink, ReadingList, UnmatchedKeyword
 from hedgerow.services.reader import Reader
 from hedgerow.view.view import View
@@ -28,7 +28,7 @@ class ReadingLists(Reader):
         exclude: Sequence[str] = (),
         from_year: int | None = None,
         to_year: int | None = None,
-        deadline: float = 5.0,
+        deadline: float = DEFAULT_DEADLINE,
     ) -> ReadingList:
         """A connected set of papers that covers the keywords. `a|b` in a keyword means either."""
         check_list("include", include)
@@ -83,7 +83,7 @@ def _taste(view: View, user: str | None) -> Floats | None:
     history = None if user is None else view.history(user)
     if history is None:
         return None
-    return view.trained().model.scores(view.endorsed(history))[: view.catalogue.paper_count]
+    return view.trained().model.taste(view.endorsed(history))[: view.catalogue.paper_count]
 
 
 def _link(link: reading.ListedLink, source: ListedPaper, target: ListedPaper) -> PaperLink:

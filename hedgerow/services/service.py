@@ -106,12 +106,6 @@ class Service:
                 pause = _POLL_SECONDS
 
 
-def prepare(settings: Settings, snapshot: Path | None = None) -> None:
-    """Do once what every worker needs: start Neo4j, build the disk cache and compile."""
-    with Service(settings, snapshot):
-        pass
-
-
 def _connect(settings: Settings) -> "LiveView":
     """The driver is imported here, as an edge node has no use for its time or memory."""
     from hedgerow.cypher.database import Database

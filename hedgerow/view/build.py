@@ -15,7 +15,7 @@ from hedgerow.schema.graph import StoreState
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories
 from hedgerow.view.publication import unpack_model
-from hedgerow.view.view import Citations, View
+from hedgerow.view.view import View
 
 
 def build_view(database: Database, state: StoreState) -> View:
@@ -23,22 +23,19 @@ def build_view(database: Database, state: StoreState) -> View:
     built_at = datetime.now(UTC)
     items = read_items(database)
     papers = items.filter("paper")
-    links = read_links(database, papers["id"])
-    library = Library.build(papers, links)
+    library = Library.build(papers, read_links(database, papers["id"]))
     catalogue = Catalogue.build(items, library.citations)
-    citations = Citations.among(links)
     stored = read_events(database, catalogue.ids)
     events = stored.events
     published = None
     if state.model is not None:
         arrays = read_model(database, state.model)
-        published = unpack_model(state.model, arrays, catalogue, citations)
+        published = unpack_model(state.model, arrays, catalogue, library)
     return View(
         generation=state.generation,
         sequence=state.sequence,
         built_at=built_at,
         catalogue=catalogue,
-        citations=citations,
         library=library,
         histories=Histories.build(
             events, stored.user_ids, stored.cell_ids.to_list(), stored.user_cells

@@ -1,4 +1,4 @@
-"""The items, and the mapping between their ids and their rows."""
+"""The items, as a table with a row for each."""
 
 import json
 from collections.abc import Iterable, Sequence
@@ -10,10 +10,9 @@ import numpy as np
 import polars as pl
 
 from hedgerow.schema.arrays import Ints, Mask
-from hedgerow.schema.graph import MAX_ID_LENGTH, erasure_digest
-from hedgerow.schema.identifiers import reference_keys
 from hedgerow.schema.items import item_table
 from hedgerow.schema.results import Item
+from hedgerow.view.item_index import ItemIndex
 
 _FIELDS = (
     *("id", "kind", "title", "url", "categories", "size", "hidden", "attributes"),
@@ -29,8 +28,9 @@ class Catalogue:
     Rows never move: a deleted item stays as a hidden row with no id until the view is rebuilt.
     """
 
-    def __init__(self, table: pl.DataFrame) -> None:
+    def __init__(self, table: pl.DataFrame, index: ItemIndex | None = None) -> None:
         self.table = table
+        self._index = index or ItemIndex.of(table)
         self.ids = table["id"]
         self.paper_count = table.height - table["citations"].null_count()
         self.visible: Mask = ~table["hidden"].to_numpy()
@@ -59,11 +59,10 @@ class Catalogue:
 
     def row(self, id: str) -> int | None:
         """Finds a paper by any of its identifiers, too."""
-        row = self._row_of_id.get(id)
-        if row is None and self.paper_count and len(id) <= MAX_ID_LENGTH:
-            known = self._row_of_alias
-            return next((known[key] for key in reference_keys(id) if key in known), None)
-        return row
+        row = self._index.row(id)
+        if row is None or not self.present[row]:
+            row = self._index.paper_row(id) if self.paper_count else None
+        return row if row is not None and self.present[row] else None
 
     def rows(self, ids: Iterable[str]) -> Ints:
         """The rows of those ids that are known."""
@@ -99,8 +98,8 @@ class Catalogue:
 
     def updated(self, erased: set[str], items: list[dict[str, Any]]) -> Self:
         """With the items of these digests deleted, and then the given ones changed or added."""
-        table, known = self.table, self._row_of_id
-        gone = [row for digest in erased if (row := self._row_of_digest.get(digest)) is not None]
+        table, index = self.table, self._index
+        gone = [row for row in index.erased_rows(erased) if self.present[row]]
         if gone:
             is_gone = pl.int_range(pl.len()).is_in(gone)
             table = table.with_columns(
@@ -110,26 +109,11 @@ class Catalogue:
             return self
         if items:
             given = item_table({name: [item[name] for item in items] for name in items[0]})
-            is_new = pl.Series([known.get(id) in (None, *gone) for id in given["id"]])
-            table = table.update(given.filter(~is_new), on="id", maintain_order="left")
-            table = pl.concat([table, given.filter(is_new).sort("id")], how="diagonal")
-        updated = type(self)(table.with_columns(pl.col(_LISTS).fill_null([])))
-        if not gone and len(updated) == len(self):
-            updated._row_of_id = known
-        return updated
-
-    @cached_property
-    def _row_of_id(self) -> dict[str, int]:
-        return dict(zip(self.ids.to_list(), range(len(self)), strict=True))
-
-    @cached_property
-    def _row_of_alias(self) -> dict[str, int]:
-        aliases = self.table.with_row_index().drop_nulls("id").select("aliases", "index")
-        return dict(aliases.explode("aliases").drop_nulls().iter_rows())
-
-    @cached_property
-    def _row_of_digest(self) -> dict[str, int]:
-        return {erasure_digest("Item", id): row for id, row in self._row_of_id.items() if id}
+            new = given.join(table.select("id"), on="id", how="anti").sort("id")
+            table = table.update(given, on="id", maintain_order="left")
+            index = index.extended(new["id"], len(table))
+            table = pl.concat([table, new], how="diagonal")
+        return type(self)(table.with_columns(pl.col(_LISTS).fill_null([])), index)
 
     @cached_property
     def _kinds(self) -> tuple[list[str], Ints]:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from hedgerow.cypher.changes import ChangedUser, Changes
-from hedgerow.schema.events import NO_CELL, NO_TIME
+from hedgerow.schema.events import NO_TIME, demand_cells
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories, History
 from hedgerow.view.publication import adapted
@@ -20,7 +20,10 @@ def apply_changes(view: View, changes: Changes, sequence: int) -> View:
     catalogue = view.catalogue.updated(changes.erased_items, changes.items)
     published = view.published
     if published and changes.items:
-        published = adapted(published, view.catalogue, catalogue, view.citations)
+        published = adapted(published, view.catalogue, catalogue, view.library)
+
+    if changes.erased_items:
+        view.demand.erase(np.flatnonzero(~catalogue.present))
 
     histories = view.histories
     latest: dict[str, History | None] = dict.fromkeys(histories.with_digests(changes.erased_users))
@@ -63,5 +66,5 @@ def _history(user: ChangedUser, catalogue: Catalogue, histories: Histories) -> H
 def _requests(history: History | None) -> list[tuple[int, int, int]]:
     if history is None:
         return []
-    cells = np.where(history.cell == NO_CELL, history.home, history.cell)
+    cells = demand_cells(history.cell, history.home)
     return list(zip(history.item.tolist(), history.time.tolist(), cells.tolist(), strict=True))

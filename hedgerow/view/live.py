@@ -15,7 +15,8 @@ from hedgerow.view.view import View
 
 log = logging.getLogger("hedgerow")
 
-# A process that starts must replay every change since the disk cache was written.
+# A process that starts must replay every change since the disk cache was written. One item
+# can cost as much as this many users.
 _CHANGES_WORTH_SAVING = 200
 _SECONDS_BETWEEN_SAVES = 60
 
@@ -28,10 +29,11 @@ class LiveView:
         self._cache = DiskCache(database.settings)
         self._applying = threading.Lock()
         self._renewing = threading.Lock()
-        self._unsaved_changes, self._unsaved_erasure, self._next_save = 0, False, 0.0
+        self._unsaved_changes, self._unsaved_erasures, self._next_save = 0, 0, 0.0
         self._asked: float | None = None
-        self.view = self._current(self._load())
+        view = self._load()
         self.poll()
+        self.view = self._current(view, self._polled.sequence)
 
     def poll(self) -> None:
         """Read the store's state, by which `is_behind` and `is_outdated` judge."""
@@ -55,8 +57,16 @@ class LiveView:
     def catch_up(self) -> View:
         """Apply the live writes so far. This is quick, even while `renew` is at work."""
         with self._applying:
-            self.view = self._current(self.view)
+            self.view = self._current(self.view, read_state(self.database).sequence)
             return self.view
+
+    def refresh(self) -> None:
+        """Bring in all that has finished so far. If there is nothing, this costs one read."""
+        state = read_state(self.database)
+        if not _is_base_for(self.view, state):
+            self.renew()
+        if self.view.sequence < state.sequence:
+            self.catch_up()
 
     def renew(self) -> bool:
         """Replace the view if a load, a link or a model has outdated it. Returns whether it did."""
@@ -67,31 +77,35 @@ class LiveView:
                 return False
             view = self._load()
             with self._applying:
-                self.view = self._current(view)
+                self.view = self._current(view, read_state(self.database).sequence)
             return True
 
     def save(self) -> None:
         """Bring the disk cache up to date, if it is far behind or holds an erased user."""
         worthwhile = self._unsaved_changes >= _CHANGES_WORTH_SAVING
-        if not (self._unsaved_erasure or (worthwhile and time.monotonic() >= self._next_save)):
+        if not (self._unsaved_erasures or (worthwhile and time.monotonic() >= self._next_save)):
             return
         with self._cache.lock():
             with self._applying:
                 view = self.view.frozen()
-                self._unsaved_changes, self._unsaved_erasure = 0, False
+                changes, erasures = self._unsaved_changes, self._unsaved_erasures
             self._next_save = time.monotonic() + _SECONDS_BETWEEN_SAVES
             cached = self._cache.read()
             # Another process of this home may have saved, or built the next view, already.
             if cached and _origin(cached) == _origin(view) and cached.sequence < view.sequence:
                 self._cache.write(view.compacted())
+            # Only now, so that a write that fails is tried again.
+            with self._applying:
+                self._unsaved_changes -= changes
+                self._unsaved_erasures -= erasures
 
-    def _current(self, view: View) -> View:
-        sequence = read_state(self.database).sequence
+    def _current(self, view: View, sequence: int) -> View:
         if sequence <= view.sequence:
             return view
         changes = read_changes(self.database, view.sequence)
-        self._unsaved_changes += len(changes.users) + len(changes.items)
-        self._unsaved_erasure |= bool(changes.erased_users)
+        items = len(changes.items) + len(changes.erased_items)
+        self._unsaved_changes += len(changes.users) + _CHANGES_WORTH_SAVING * items
+        self._unsaved_erasures += len(changes.erased_users)
         return apply_changes(view, changes, sequence)
 
     def _load(self) -> View:

@@ -6,11 +6,12 @@ import numpy as np
 import polars as pl
 
 from hedgerow.recommender.caching import Forecast
-from hedgerow.recommender.models import Model, feature_neighbours
-from hedgerow.schema.arrays import Arrays, nest, part_of
+from hedgerow.recommender.models import Model, place
+from hedgerow.recommender.reading import Library
+from hedgerow.schema.arrays import Arrays, Mask, nest, part_of
 from hedgerow.schema.rows import rows_of
 from hedgerow.view.catalogue import Catalogue
-from hedgerow.view.view import Citations, Published
+from hedgerow.view.view import Published
 
 
 def pack_model(model: Model, forecast: Forecast, item_ids: pl.Series) -> Arrays:
@@ -25,35 +26,39 @@ def aligned_model(arrays: Arrays, item_ids: pl.Series) -> Model:
     return model.aligned(rows_of(own_ids, item_ids), len(item_ids))
 
 
-def unpack_model(
-    version: int, arrays: Arrays, catalogue: Catalogue, citations: Citations
-) -> Published:
-    model = _with_content(aligned_model(arrays, catalogue.ids), catalogue, citations)
+def unpack_model(version: int, arrays: Arrays, catalogue: Catalogue, library: Library) -> Published:
+    model = aligned_model(arrays, catalogue.ids)
+    model = _with_content(model, catalogue, library, ~model.trained)
     return Published(version, model, Forecast.from_arrays(part_of(arrays, "forecast")))
 
 
 def adapted(
-    published: Published, before: Catalogue, catalogue: Catalogue, citations: Citations
+    published: Published, before: Catalogue, catalogue: Catalogue, library: Library
 ) -> Published:
-    """For a catalogue that may have gained items at its end, or categories."""
-    model, added = published.model, len(catalogue) - len(before)
-    if added:
-        model = model.aligned(np.arange(len(before)), len(catalogue))
-    old, new = before.table["categories"], catalogue.table["categories"]
-    if not old.equals(new[: len(old)]) or new[len(old) :].list.len().sum():
-        model = _with_content(model, catalogue, citations)
+    """For a catalogue that may have gained items at its end, or changed their categories."""
+    model = published.model
+    if len(catalogue) > len(before):
+        model = model.extended(len(catalogue))
+    old = before.table["categories"].extend_constant([], len(catalogue) - len(before))
+    changed = (old != catalogue.table["categories"]).to_numpy()
+    if (changed & model.trained).any():
+        changed = ~model.trained
+    if changed.any():
+        model = _with_content(model, catalogue, library, changed)
     return published if model is published.model else replace(published, model=model)
 
 
-def _with_content(model: Model, catalogue: Catalogue, citations: Citations) -> Model:
-    """Place the items that the model has never seen, by their links, keywords and categories."""
+def _with_content(model: Model, catalogue: Catalogue, library: Library, untrained: Mask) -> Model:
+    """Place these items by their links, keywords and categories."""
     from scipy.sparse import csr_array  # slow to import, and not needed to answer
 
-    features = pl.concat_list("keywords", "categories").alias("feature")
-    pairs = catalogue.table.select(features).with_row_index().explode("feature").drop_nulls()
+    features = catalogue.table.select("keywords", "categories").with_row_index()
+    features = features.filter(untrained | model.trained)
+    pairs = features.select("index", feature=pl.concat_list("keywords", "categories"))
+    pairs = pairs.explode("feature").drop_nulls()
     columns = pairs["feature"].str.to_lowercase().rank("dense").to_numpy()
     matrix = csr_array(
         (np.ones(len(pairs), np.float32), (pairs["index"].to_numpy(), columns)),
         shape=(len(catalogue), int(columns.max(initial=0)) + 1),
     )
-    return model.placed(feature_neighbours(model, matrix, citations.citing, citations.cited))
+    return place(model, matrix, *library.network.citations(), np.flatnonzero(untrained))

@@ -23,7 +23,7 @@ from hedgerow.schema.errors import InputError
 from hedgerow.schema.results import ModelInfo
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories
-from hedgerow.view.view import Citations, Published, View
+from hedgerow.view.view import Published, View
 
 SNAPSHOT_FORMAT = 1
 MANIFEST = "hedgerow-snapshot.json"
@@ -96,7 +96,6 @@ def _verify(subfolder: Path, manifest: Manifest) -> None:
 
 def _write_files(view: View, subfolder: Path) -> None:
     arrays = nest(
-        citations=view.citations._asdict(),
         library=view.library.to_arrays(),
         histories=view.histories.to_arrays(),
         demand=view.demand.to_arrays(),
@@ -142,8 +141,7 @@ def _read_files(subfolder: Path, mapped: bool) -> View:
         sequence=facts["sequence"],
         built_at=datetime.fromisoformat(facts["built_at"]),
         catalogue=Catalogue(items),
-        citations=Citations(**part_of(arrays, "citations")),
-        library=Library.from_arrays(part_of(arrays, "library")),
+        library=Library(part_of(arrays, "library")),
         histories=Histories(users["id"], facts["cells"], part_of(arrays, "histories")),
         demand=Demand.from_arrays(part_of(arrays, "demand")),
         rating_threshold=facts["rating_threshold"],

@@ -3,7 +3,7 @@
 from copy import copy
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import NamedTuple, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -15,30 +15,9 @@ from hedgerow.recommender.reading import Library
 from hedgerow.schema.arrays import Ints
 from hedgerow.schema.errors import NotFoundError, NotReadyError
 from hedgerow.schema.events import NO_CELL
-from hedgerow.schema.links import Links
 from hedgerow.schema.results import ModelInfo
 from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories, History, is_present
-
-
-class Citations(NamedTuple):
-    citing: Ints  # sorted
-    cited: Ints
-    by_cited: Ints  # the positions that sort `cited`
-
-    @classmethod
-    def among(cls, links: Links) -> "Citations":
-        citing, cited = links.source[~links.predicted], links.target[~links.predicted]
-        return cls(citing, cited, np.argsort(cited))
-
-    def references(self, paper: int) -> Ints:
-        start, stop = self.citing.searchsorted(np.array([paper, paper + 1], self.citing.dtype))
-        return self.cited[start:stop]
-
-    def cited_by(self, paper: int) -> Ints:
-        bounds = np.array([paper, paper + 1], self.cited.dtype)
-        start, stop = self.cited.searchsorted(bounds, sorter=self.by_cited)
-        return self.citing[self.by_cited[start:stop]]
 
 
 @dataclass(frozen=True)
@@ -61,7 +40,6 @@ class View:
     sequence: int
     built_at: datetime
     catalogue: Catalogue
-    citations: Citations
     library: Library
     histories: Histories
     demand: Demand

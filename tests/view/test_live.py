@@ -1,7 +1,10 @@
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from random import Random
+from unittest.mock import Mock
 
+import numpy as np
+import polars as pl
 import pytest
 
 from hedgerow import Event, Hedgerow, ItemUpdate
@@ -36,6 +39,7 @@ def facts(hedgerow):
         [hedgerow.user(user) for user in USERS],
         [sorted(map(repr, hedgerow.interactions(user, first=99).items)) for user in USERS],
         [set(ids(hedgerow.recommend(user, first=99).items)) for user in USERS],
+        {item.id: round(item.score, 6) for item in hedgerow.recommend(first=99).items},
         hedgerow.overview().users,
     )
 
@@ -55,6 +59,35 @@ def test_live_writes_lead_to_the_view_that_a_rebuild_gives(hedgerow, tmp_path, s
     # Closing saved the view, live writes included, and this starts from that.
     assert facts(late) == expected
     late.close()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_items_placed_one_by_one_are_where_a_rebuild_puts_them(hedgerow, tmp_path, seed):
+    hedgerow.load("interactions", clubs())
+    hedgerow.train(force=True, options=QUICK)
+    random, new = Random(seed), ["x", "y", "z"]
+    hedgerow.upsert_items([ItemUpdate(item) for item in new])
+    for _ in range(20):
+        item = random.choice([*new, *new, *ITEMS])
+        hedgerow.upsert_items(
+            [ItemUpdate(item, categories=random.sample("abc", random.randrange(3)))]
+        )
+    with Hedgerow(replace(hedgerow.settings, home=tmp_path / "rebuilt")) as rebuilt:
+        for item in new:
+            assert hedgerow.similar(item) == rebuilt.similar(item)
+    assert "CONTENT" in [hedgerow.similar(item).strategy for item in new]
+
+
+def test_an_erased_user_leaves_the_disk_cache_even_if_a_save_failed(hedgerow, monkeypatch):
+    hedgerow.load("interactions", events_table({"someone-private": "ab", "bo": "a"}))
+    hedgerow.delete_user("someone-private")
+    with monkeypatch.context() as full_disk:
+        full_disk.setattr(np, "save", Mock(side_effect=OSError("No space left")))
+        with pytest.raises(OSError, match="No space"):
+            hedgerow.overview()
+    hedgerow.close()
+    (users,) = (hedgerow.settings.home / "cache").rglob("users.arrow")
+    assert pl.read_ipc(users)["id"].to_list() == ["bo"]
 
 
 def test_two_servers_follow_each_other_and_the_model(hedgerow, tmp_path):

@@ -14,7 +14,7 @@ from hedgerow.api.graph.records import CellPage, Model, Overview, User
 from hedgerow.api.limits import MAX_SEARCH_SECONDS
 from hedgerow.schema import results
 from hedgerow.schema.errors import NotFoundError
-from hedgerow.schema.requests import check_range
+from hedgerow.schema.requests import DEFAULT_DEADLINE, check_range
 
 Ids = list[str] | None
 
@@ -39,7 +39,7 @@ class Query:
         deadline: Annotated[
             float,
             about(f"Seconds until the best tree so far is returned, at most {MAX_SEARCH_SECONDS}."),
-        ] = 5.0,
+        ] = DEFAULT_DEADLINE,
     ) -> results.ReadingList:
         info.context.caller.require_user(user)
         check_range("deadline", deadline, 0, MAX_SEARCH_SECONDS)

@@ -8,12 +8,10 @@ import strawberry
 from strawberry.types.scalar import ScalarDefinition
 
 from hedgerow.api.limits import check_values
+from hedgerow.schema.events import EPOCH, LEAST_MILLISECONDS
 
 Long = NewType("Long", int)
 JsonObject = NewType("JsonObject", dict[str, Any])
-
-_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
-_SMALLEST_MILLISECONDS = 1e11  # 1973 in milliseconds, but the year 5138 in seconds
 
 
 def _parse_time(value: object) -> datetime:
@@ -22,8 +20,8 @@ def _parse_time(value: object) -> datetime:
             time = datetime.fromisoformat(value)
             return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
         if isinstance(value, int | float) and not isinstance(value, bool):
-            seconds = value / 1000 if abs(value) >= _SMALLEST_MILLISECONDS else value
-            return _EPOCH + timedelta(seconds=seconds)
+            seconds = value / 1000 if abs(value) >= LEAST_MILLISECONDS else value
+            return EPOCH + timedelta(seconds=seconds)
     except (ValueError, OverflowError):
         pass
     raise ValueError("Give ISO 8601 text, or the seconds or milliseconds since 1970.")

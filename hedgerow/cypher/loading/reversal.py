@@ -1,16 +1,18 @@
 """Takes a load's writes back, in bounded transactions that are safe to interrupt and repeat."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TypeAlias
+
+from neo4j import Record
 
 from hedgerow.cypher.database import Database, Transaction
 from hedgerow.cypher.lease import Lease
 from hedgerow.cypher.loading.journal import Load, write_alone
 from hedgerow.cypher.loading.nodes import authorships
-from hedgerow.cypher.loading.plan import BATCH_NODES, BATCH_RELATIONSHIPS, batches
+from hedgerow.cypher.loading.plan import BATCH_NODES, BATCH_RELATIONSHIPS, batches, slices
 from hedgerow.loaders.merging import ITEM_FIELDS
 from hedgerow.loaders.revisions import restored
 from hedgerow.schema.progress import Progress
@@ -38,12 +40,13 @@ class Reversal:
             counts += self._each("events", "undoing.users_with_events", _events)
         if self.load.kind in ("papers", "citations"):
             counts += self._each("citations", "undoing.citing_papers", _citations)
-            self._delete_all("undoing.delete_references")
+            self._delete_references()
         if self.load.kind in ("papers", "items"):
             counts += self._each(self.load.kind, "undoing.touched_items", _items)
         if self.load.kind == "users":
             counts += self._each("users", "undoing.touched_users", _users)
-        self._delete_all("undoing.delete_unused")
+        for nodes in slices(self.database.read("undoing.unused_nodes"), BATCH_NODES):
+            write_alone(self.database, self.lease, partial(_delete_unused, nodes))
         return counts
 
     def _each(self, noun: str, listing: str, reverse: Reverse) -> Counter[str]:
@@ -59,9 +62,10 @@ class Reversal:
             self.progress(f"Undoing {noun}", done, len(nodes))
         return counts
 
-    def _delete_all(self, statement: str) -> None:
+    def _delete_references(self) -> None:
         def delete(transaction: Transaction) -> int:
-            return int(transaction.run(statement, load=self.load.id, limit=BATCH_NODES)[0][0])
+            bounds = {"load": self.load.id, "limit": BATCH_NODES}
+            return int(transaction.run("undoing.delete_references", **bounds)[0][0])
 
         while write_alone(self.database, self.lease, delete) == BATCH_NODES:
             pass
@@ -116,6 +120,10 @@ def _users(users: list[str], load: int, transaction: Transaction) -> Counter[str
     transaction.run("undoing.restore_users", changes=changes, load=load)
     _settle([change["id"] for change in changes], transaction)
     return counts
+
+
+def _delete_unused(nodes: Sequence[Record], transaction: Transaction) -> None:
+    transaction.run("undoing.delete_unused", ids=[id for (id,) in nodes])
 
 
 def _settle(users: list[str], transaction: Transaction) -> None:

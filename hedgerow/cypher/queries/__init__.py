@@ -37,6 +37,10 @@ def named_queries() -> dict[str, NamedQuery]:
     return {query.name: query for query in sorted(queries, key=lambda query: query.name)}
 
 
+def named_query(name: str) -> NamedQuery | None:
+    return named_queries().get(name.replace("_", "-"))
+
+
 def _parsed(name: str, text: str) -> NamedQuery:
     (examples,) = re.findall(r"^// :param (.*)$", text, re.MULTILINE)
     summary = text.partition("\n")[0].removeprefix("// ")

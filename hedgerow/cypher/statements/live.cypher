@@ -1,11 +1,6 @@
 // Live writes. Each stamps the nodes that it touches with its sequence number, as `changed`.
 // Those stamps are the change log: a server re-reads whatever is newer than its view.
 
-// name: known_items
-UNWIND $ids AS id
-MATCH (:Item {id: id})
-RETURN id
-
 // name: record
 // An event is identified by its user, its item, and its id or else its time.
 UNWIND $events AS event

@@ -18,7 +18,8 @@ MATCH (store:Hedgerow)
 SET store.format = $format
 
 // name: await_indexes
-CALL db.awaitIndexes(600)
+// The vector index of a large catalogue takes many minutes.
+CALL db.awaitIndexes(86400)
 
 // name: start_generation
 MATCH (store:Hedgerow)

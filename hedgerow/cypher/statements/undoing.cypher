@@ -91,13 +91,19 @@ FOREACH (_ IN CASE WHEN user.revisedBy[-1] = $load THEN [1] ELSE [] END |
   SET user.revisedBy = CASE WHEN more THEN user.revisedBy[..-1] END,
       user.revisions = CASE WHEN more THEN user.revisions[..-1] END)
 
-// name: delete_unused
+// name: unused_nodes
 CALL () {
   MATCH (node:Item {stub: true}) WHERE node.changed IS NULL RETURN node
   UNION ALL
   MATCH (node:Keyword|Cell) RETURN node
 }
 WITH node WHERE NOT EXISTS { (node)--() }
-WITH node LIMIT $limit
+RETURN elementId(node)
+
+// name: delete_unused
+// A live write may have used a node since it was listed, or deleted it and reused its number.
+UNWIND $ids AS id
+MATCH (node) WHERE elementId(node) = id
+  AND (node:Keyword|Cell OR node:Item AND node.stub AND node.changed IS NULL)
+  AND NOT EXISTS { (node)--() }
 DELETE node
-RETURN count(*)

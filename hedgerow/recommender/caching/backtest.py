@@ -25,7 +25,7 @@ class Trial(NamedTuple):
 
 def default_targets(events: Events) -> Mask:
     """The later half of a log, or a random fifth of one that has no usable times."""
-    if _is_timed(events):
+    if is_timed(events):
         later: Mask = events.time > np.median(events.time[events.time != NO_TIME])
         return later
     return np.random.default_rng(0).random(len(events)) < 0.2
@@ -46,14 +46,14 @@ def trials(events: Events, targets: Mask, horizon: int) -> Iterator[Trial]:
                 yield Trial(demand.state, cell, requests[rows])
 
 
-def _is_timed(events: Events) -> bool:
+def is_timed(events: Events) -> bool:
     times = events.time[events.time != NO_TIME]
     return len(times) > len(events) / 10 and bool(times.max() - MINUTE > np.median(times))
 
 
 def _rounds(events: Events, targets: Mask, horizon: int) -> Iterator[tuple[Ints, Ints]]:
     """The events learned since the round before, and those to forecast. Rounds never overlap."""
-    if not _is_timed(events):
+    if not is_timed(events):
         if targets.any():
             yield np.flatnonzero(~targets), np.flatnonzero(targets)
         return

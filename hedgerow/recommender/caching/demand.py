@@ -24,7 +24,7 @@ from hedgerow.schema.events import NO_CELL, Events
 # take the place of those erased.
 MEMORY = 4 * HALF_LIVES[0]
 _REACH = 16  # half-lives, past which a request no longer counts in a window
-_ANSWERS_KEPT = 16
+_SHARES_KEPT = 40_000_000  # in all the remembered answers, at four bytes each
 _CELL_WINDOWS = [0, *(1 + HALF_LIVES.index(half_life) for half_life in CELL_HALF_LIVES)]
 _COLUMNS = [(part, column) for part in Tally._fields for column in Counts._fields]
 
@@ -52,6 +52,11 @@ class Demand:
     def forget(self, items: Ints, times: Ints, cells: Ints) -> None:
         """Undo `observe`."""
         self.state = self.state.plus(items, times, cells, -1)
+
+    def erase(self, items: Ints) -> None:
+        """Forget every request for these items."""
+        tallies = {cell: tally.without(items) for cell, tally in self.state.tallies.items()}
+        self.state = DemandState(tallies, self.state.item_count)
 
     def popular(
         self, cell: int = NO_CELL, forecast: Forecast | None = None, item_count: int | None = None
@@ -131,7 +136,7 @@ class DemandState:
             shares[items] *= np.exp(correction.log_factors(weights, given, shares[items])[0])
         shares *= forecast.reliability / max(forecast.reliability * float(shares.sum()), 1)
         shares.flags.writeable = False
-        if len(self._answers) >= _ANSWERS_KEPT:
+        if len(self._answers) * self.item_count >= _SHARES_KEPT:
             self._answers.clear()
         self._answers[cell, forecast] = shares
         return shares

@@ -18,9 +18,8 @@ from hedgerow.recommender.caching.audience import (
 from hedgerow.recommender.caching.backtest import Trial, default_targets, trials
 from hedgerow.recommender.caching.demand import resized, rows_by_key
 from hedgerow.recommender.caching.forecast import Forecast, normalised, revise
-from hedgerow.recommender.caching.planner import leaders
 from hedgerow.recommender.caching.tally import MINUTE
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask, leaders
 from hedgerow.schema.events import NO_CELL, Events
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ import numpy as np
 from hedgerow.recommender.caching.audience import Audience
 from hedgerow.recommender.caching.demand import Demand, resized
 from hedgerow.recommender.caching.forecast import Forecast
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask, leaders
 from hedgerow.schema.errors import InputError
 
 # A swap costs a fetch, so a newcomer must be worth this many times the item that it replaces.
@@ -69,14 +69,6 @@ def plan(
         used = int(sizes[chosen].sum())
     items = chosen[np.lexsort((chosen, -shares[chosen]))]
     return Plan(items, items[~np.isin(items, held)], held[~np.isin(held, items)], shares, used)
-
-
-def leaders(worth: Floats, count: int) -> Ints:
-    """Up to `count` items of positive worth, the best first. The lower row wins a tie."""
-    items = np.flatnonzero(worth > 0)
-    if count < len(items):
-        items = items[worth[items] >= np.partition(worth[items], -count)[-count]]
-    return items[np.argsort(-worth[items], kind="stable")[:count]]
 
 
 def _expected_shares(

@@ -9,11 +9,11 @@ import numpy as np
 
 from hedgerow.recommender.caching.demand import rows_by_key
 from hedgerow.recommender.caching.planned_cache import PlannedCache
-from hedgerow.recommender.caching.planner import Plan, leaders
+from hedgerow.recommender.caching.planner import Plan
 from hedgerow.recommender.caching.policies import REACTIVE, Policy, belady
 from hedgerow.recommender.caching.replica import DAY, Replica, Trainer
 from hedgerow.recommender.caching.tally import MINUTE
-from hedgerow.schema.arrays import Ints
+from hedgerow.schema.arrays import Ints, leaders
 from hedgerow.schema.errors import InputError, LimitError
 from hedgerow.schema.events import NO_CELL, NO_TIME, Events
 from hedgerow.schema.progress import Progress, silent

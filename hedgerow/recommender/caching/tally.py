@@ -4,11 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from hedgerow.schema.arrays import Ints
+from hedgerow.schema.arrays import Ints, Mask
 from hedgerow.schema.events import NO_TIME
 
 MINUTE = 60_000
 _ITEM_BITS = 32
+_ITEM_MASK = (1 << _ITEM_BITS) - 1
 _MINUTE_RANGE = np.iinfo(np.int32)
 _NOTHING = np.empty(0, np.int64)
 
@@ -27,8 +28,10 @@ class Counts(NamedTuple):
         merged = np.insert(self.keys, places[absent], new_keys[absent])
         counts = np.insert(self.counts, places[absent], 0)
         counts[np.searchsorted(merged, new_keys)] += sign * repeats
-        kept = counts > 0 if sign < 0 else slice(None)
-        return Counts(merged[kept], counts[kept])
+        return Counts(merged, counts).select(counts > 0 if sign < 0 else slice(None))
+
+    def select(self, kept: Mask | slice) -> "Counts":
+        return Counts(self.keys[kept], self.counts[kept])
 
 
 class Tally(NamedTuple):
@@ -40,6 +43,10 @@ class Tally(NamedTuple):
         minutes = np.clip(times[timed] // MINUTE, _MINUTE_RANGE.min, _MINUTE_RANGE.max)
         keys = minutes << _ITEM_BITS | items[timed]
         return Tally(self.total.plus(items, sign), self.recent.plus(keys, sign))
+
+    def without(self, items: Ints) -> "Tally":
+        total, recent = (~np.isin(counts.keys & _ITEM_MASK, items) for counts in self)
+        return Tally(self.total.select(total), self.recent.select(recent))
 
     def since(self, minute: int) -> "Tally":
         """With the recent counts from before `minute` dropped."""
@@ -61,4 +68,4 @@ class Tally(NamedTuple):
     def recent_rows(self) -> tuple[Ints, Ints, Ints]:
         """Minutes, items and counts, the oldest first."""
         keys, counts = self.recent
-        return keys >> _ITEM_BITS, keys & (1 << _ITEM_BITS) - 1, counts
+        return keys >> _ITEM_BITS, keys & _ITEM_MASK, counts

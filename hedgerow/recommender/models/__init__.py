@@ -2,6 +2,6 @@
 
 from hedgerow.recommender.models.blend import Blend
 from hedgerow.recommender.models.model import Model
-from hedgerow.recommender.models.placement import feature_neighbours
+from hedgerow.recommender.models.placement import place
 
-__all__ = ["Blend", "Model", "feature_neighbours"]
+__all__ = ["Blend", "Model", "place"]

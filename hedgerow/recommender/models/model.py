@@ -1,5 +1,6 @@
 """The one form in which every kind of model is stored and served."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
@@ -104,23 +105,16 @@ class Model:
         """Every item's score. The hybrid's are log-odds: their softmax estimates the next item."""
         return scoring.score_items(self.parts, self._usable(history))
 
+    def taste(self, history: Ints) -> Floats:
+        """`scores`, with NaN for the items of which nothing is known."""
+        return np.where(self.known, self.scores(history), np.float32(np.nan))
+
     def top(self, history: Ints, allowed: Mask, count: int) -> tuple[Ints, Floats]:
         """The best allowed items and their scores, with ties in order of row.
 
         The history's own items are left out only if `allowed` leaves them out.
         """
         return self._best(self.scores(history), allowed, count)
-
-    def score_many(self, indptr: Ints, items: Ints) -> Floats:
-        """Histories by items. This is dense, so pass a few hundred histories at a time."""
-        scores = np.empty((len(indptr) - 1, self.item_count), np.float32)
-
-        def fill(first: int, stop: int) -> None:
-            for user in range(first, stop):
-                scores[user] = self.scores(items[indptr[user] : indptr[user + 1]])
-
-        in_threads(fill, len(scores))
-        return scores
 
     def top_many(
         self,
@@ -185,38 +179,51 @@ class Model:
             result[rows[kept]] = array[kept]
             return result
 
-        parts = self.parts
-        source, target = np.repeat(rows, np.diff(parts.filter.start)), rows[parts.filter.target]
+        start, target, weight = self.parts.filter
+        source, target = np.repeat(rows, np.diff(start)), rows[target]
         live = (source >= 0) & (target >= 0)
-        parts = parts._replace(
-            vectors=Vectors(*map(moved, parts.vectors)),
-            contexts=Vectors(*map(moved, parts.contexts)),
-            filter=filter_from(source[live], target[live], parts.filter.weight[live], item_count),
-            popularity=moved(parts.popularity),
-            known=moved(parts.known),
-        )
-        return replace(self, parts=parts, lengths=moved(self.lengths), trained=moved(self.trained))
+        links = filter_from(source[live], target[live], weight[live], item_count)
+        return self._rearranged(moved)._with(filter=links)
 
-    def placed(self, neighbours: "csr_array") -> Self:
-        """With each untrained item given the vectors of its trained neighbours, by weight.
+    def extended(self, item_count: int) -> Self:
+        """For a catalogue that has gained items at its end."""
+        added = item_count - self.item_count
+        longer = self._rearranged(lambda rows: np.pad(rows, [(0, added), (0, 0)][: rows.ndim]))
+        starts = np.pad(self.parts.filter.start, (0, added), "edge")
+        return longer._with(filter=self.parts.filter._replace(start=starts))
 
-        `neighbours` is items by items, as from `feature_neighbours`.
+    def placed(self, rows: Ints, neighbours: "csr_array") -> Self:
+        """With these untrained items given the vectors of their trained neighbours, by weight.
+
+        `neighbours` has a row of weights for each. An item with none becomes unknown.
         """
-        rows = np.flatnonzero(~self.trained & (neighbours @ self.lengths > 0))
-        weights = neighbours[rows]
-        totals = (weights @ self.trained.astype(np.float32))[:, None]
-        vectors = weights @ self.item_vectors
+        used = np.unique(neighbours.indices)
+        weights = neighbours[:, used]
+        totals = weights.sum(axis=1).clip(min=1e-12)
         lengths, known = self.lengths.copy(), self.known.copy()
-        lengths[rows], known[rows] = weights @ self.lengths / totals[:, 0], True
+        lengths[rows] = weights @ self.lengths[used] / totals
+        known[rows] = lengths[rows] > 0
+        vectors = weights @ self.parts.vectors.decoded(used)
         # A mean of vectors is shorter than they are, which would hold the new item back.
         vectors *= (lengths[rows] / np.linalg.norm(vectors, axis=1).clip(min=1e-12))[:, None]
-        contexts = weights @ self.parts.contexts.decoded() / totals
-        parts = self.parts._replace(
+        contexts = weights @ self.parts.contexts.decoded(used) / totals[:, None]
+        return replace(self, lengths=lengths)._with(
             vectors=_with_rows(self.parts.vectors, rows, vectors),
             contexts=_with_rows(self.parts.contexts, rows, contexts),
             known=known,
         )
-        return replace(self, parts=parts, lengths=lengths)
+
+    def _with(self, **parts: Any) -> Self:
+        return replace(self, parts=self.parts._replace(**parts))
+
+    def _rearranged(self, move: Callable[[NDArray[Any]], NDArray[Any]]) -> Self:
+        """With `move` applied to each array that has a row per item, which the filter has not."""
+        return replace(self, lengths=move(self.lengths), trained=move(self.trained))._with(
+            vectors=Vectors(*map(move, self.parts.vectors)),
+            contexts=Vectors(*map(move, self.parts.contexts)),
+            popularity=move(self.parts.popularity),
+            known=move(self.parts.known),
+        )
 
     def _usable(self, history: Ints) -> Ints:
         """As the kernels need it. The indexing also refuses rows past the end."""

@@ -1,4 +1,4 @@
-"""Finds trained neighbours for items that have no events yet."""
+"""Places items that have no events yet among the trained items most like them."""
 
 from typing import TYPE_CHECKING
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from hedgerow.recommender.models.model import Model
 from hedgerow.recommender.models.scoring import best
-from hedgerow.schema.arrays import Ints
+from hedgerow.schema.arrays import Ints, Mask
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -17,37 +17,49 @@ ITEMS_PER_FEATURE = 200
 ROWS_PER_BLOCK = 2048
 
 
-def feature_neighbours(
-    model: Model, features: "csr_array", citing: Ints, cited: Ints
-) -> "csr_array":
-    """Items by items: for each untrained item, the weights of the trained items most like it.
+def place(
+    model: Model, features: "csr_array", citing: Ints, cited: Ints, rows: Ints | None = None
+) -> Model:
+    """Place some untrained items, or all. Where one goes depends on no other untrained item.
 
-    `features` is items by keywords and categories. Likeness is the cosine of those rows, with
-    rare features counting most, plus one for a citation in either direction.
+    `features` is items by keywords and categories.
+    """
+    rows = np.flatnonzero(~model.trained) if rows is None else rows
+    return model.placed(rows, feature_neighbours(model, features, citing, cited, rows))
+
+
+def feature_neighbours(
+    model: Model, features: "csr_array", citing: Ints, cited: Ints, rows: Ints
+) -> "csr_array":
+    """For each of `rows`, the weights of the trained items most like it.
+
+    Likeness is the cosine of the features, with rare ones counting most, plus one for a citation
+    in either direction.
     """
     from scipy import sparse  # slow to import, and not needed to answer
 
-    shape = (model.item_count, model.item_count)
-    ends = np.concatenate([citing, cited]), np.concatenate([cited, citing])
-    citations = sparse.csr_array((model.trained[ends[1]], ends), shape=shape).astype(np.float32)
-    profiles = _profiles(sparse.csr_array(features > 0, dtype=np.float32))
+    wanted = np.zeros(model.item_count, np.bool_)
+    wanted[rows] = True
+    own, other = np.concatenate([citing, cited]), np.concatenate([cited, citing])
+    useful = wanted[own] & model.trained[other]
+    citations = sparse.csr_array(
+        (useful[useful], (own[useful], other[useful])), shape=(model.item_count, model.item_count)
+    ).astype(np.float32)
+    profiles = _profiles(sparse.csr_array(features > 0, dtype=np.float32), model.trained)
     postings = _postings(profiles, model)
 
-    untrained = np.flatnonzero(~model.trained)
-    blocks = [sparse.csr_array((0, model.item_count), dtype=np.float32)]
-    for first in range(0, len(untrained), ROWS_PER_BLOCK):
-        rows = untrained[first : first + ROWS_PER_BLOCK]
-        likeness = profiles[rows] @ postings + citations[rows]
+    blocks = []
+    for block in np.array_split(rows, 1 + len(rows) // ROWS_PER_BLOCK):
+        likeness = (profiles[block] @ postings + citations[block]).sorted_indices()  # for ties
         blocks.append(_strongest(likeness, likeness.data, NEIGHBOURS))
-    found = sparse.vstack(blocks, format="coo")
-    return sparse.csr_array((found.data, (untrained[found.row], found.col)), shape=shape)
+    return sparse.vstack(blocks, format="csr")
 
 
-def _profiles(features: "csr_array") -> "csr_array":
-    """Rows of unit length, weighted by inverse document frequency."""
-    rarity = np.log1p(features.shape[0] / np.maximum(features.sum(axis=0), 1))
-    features.data *= rarity[features.indices]
-    lengths = np.sqrt(features.power(2).sum(axis=1))
+def _profiles(features: "csr_array", trained: Mask) -> "csr_array":
+    """Rows of unit length, weighted by inverse frequency among the trained items."""
+    holders = trained.astype(np.float32) @ features
+    features.data *= np.log1p(trained.sum() / np.maximum(holders, 1))[features.indices]
+    lengths = np.sqrt(features.power(2).sum(axis=1)).clip(min=1e-12)
     features.data /= np.repeat(lengths, np.diff(features.indptr))
     return features
 

@@ -36,18 +36,18 @@ class Library:
         self._arrays = arrays
         self._index = PhraseIndex(arrays)
         self._vocabulary = Vocabulary(arrays, self._index)
-        self._network = Network(arrays)
+        self.network = Network(arrays)
         self._solver = SteinerSolver.from_arrays(part_of(arrays, "solver"))
         self._time: Floats = arrays["time"]  # in years; NaN if unknown
         self.citations: Ints = arrays["citations"]
-        self._relevance = Relevance(self._index, self._network, self.citations, self._time)
+        self._relevance = Relevance(self._index, self.network, self.citations, self._time)
 
     @classmethod
     def build(cls, papers: pl.DataFrame, links: Links) -> Self:
         """`papers` has `title`, `abstract`, `year`, `month`, `keywords` and `terms`."""
         link_arrays = Network.pack(links, len(papers))
         network = Network(link_arrays)
-        cited = network.target[~network.predicted]
+        _, cited = network.citations()
         return cls(
             {
                 **PhraseIndex.pack(papers["terms"]),
@@ -58,10 +58,6 @@ class Library:
                 "citations": np.bincount(cited, minlength=len(papers)).astype(np.int32),
             }
         )
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        return cls(arrays)
 
     def to_arrays(self) -> Arrays:
         return dict(self._arrays)
@@ -120,8 +116,8 @@ class Library:
         trees = cover(self._solver, groups, costs, blocked, request.deadline)
 
         in_tree = sorted(row for tree in trees for row in tree.nodes)
-        rows = extend(self._network, in_tree, request.size, blocked, scores, by_links)
-        links = listed_links(self._network, rows, trees)
+        rows = extend(self.network, in_tree, request.size, blocked, scores, by_links)
+        links = listed_links(self.network, rows, trees)
         papers = listed_papers(reading_order(rows, links, self._time), keywords, in_tree, pinned)
         cost = sum(tree.edge_cost if by_links else tree.cost for tree in trees)
         bound = sum(tree.lower_bound for tree in trees)

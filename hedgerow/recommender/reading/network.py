@@ -51,6 +51,18 @@ class Network:
         costs.data = 1 / costs.data
         return costs
 
+    def citations(self) -> tuple[Ints, Ints]:
+        """The citing and the cited paper of each link that is not predicted."""
+        return self.source[~self.predicted], self.target[~self.predicted]
+
+    def references(self, row: int) -> Ints:
+        links, _ = self.leaving(np.array([row]))
+        return self.target[links[~self.predicted[links]]]
+
+    def cited_by(self, row: int) -> Ints:
+        links, _ = self.arriving(np.array([row]))
+        return self.source[links[~self.predicted[links]]]
+
     def leaving(self, rows: Ints) -> tuple[Ints, Ints]:
         """The numbers of the links that leave these papers, and how many leave each."""
         return row_entries(self._out_starts, rows)

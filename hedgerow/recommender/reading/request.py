@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from hedgerow.schema.errors import InputError, LimitError
+from hedgerow.schema.requests import DEFAULT_DEADLINE
 from hedgerow.schema.text import phrase
 
 MAX_KEYWORDS = 30  # included papers count as keywords
@@ -32,7 +33,7 @@ class ReadingRequest:
     exclude: Sequence[int] = ()
     from_year: int | None = None
     to_year: int | None = None
-    deadline: float = 2.0  # seconds for the search
+    deadline: float = DEFAULT_DEADLINE  # seconds for the search
 
     def __post_init__(self) -> None:
         if isinstance(self.keywords, str):

@@ -3,14 +3,14 @@
 import numpy as np
 
 from hedgerow.recommender.reading.network import Network
-from hedgerow.schema.arrays import Floats, Ints
+from hedgerow.schema.arrays import Floats, Ints, leaders
 
 PREDICTED_VOTE = 0.25  # a citation counts 1
 
 
 def votes_forward(network: Network, say: Floats, voter_count: int) -> Floats:
     """For each paper, the share of the voters that link to it. Those with the most `say` vote."""
-    voters = _largest(say, voter_count)
+    voters = leaders(say, voter_count)
     links, counts = network.leaving(voters)
     shares = np.repeat(say[voters] / say[voters].sum(), counts)
     return _tally(network, links, network.target, shares)
@@ -18,7 +18,7 @@ def votes_forward(network: Network, say: Floats, voter_count: int) -> Floats:
 
 def votes_backward(network: Network, say: Floats, voter_count: int) -> Floats:
     """For each paper, how much it links to the voters. A voter that all link to counts less."""
-    voters = _largest(say, voter_count)
+    voters = leaders(say, voter_count)
     links, counts = network.arriving(voters)
     shares = np.repeat(say[voters] / np.sqrt(counts + 1), counts)
     votes: Floats = _tally(network, links, network.source, shares) / np.sqrt(network.out_degree + 5)
@@ -28,11 +28,3 @@ def votes_backward(network: Network, say: Floats, voter_count: int) -> Floats:
 def _tally(network: Network, links: Ints, ends: Ints, shares: Floats) -> Floats:
     weights = shares * np.where(network.predicted[links], PREDICTED_VOTE, 1)
     return np.bincount(ends[links], weights, len(network.out_degree)).astype(float, copy=False)
-
-
-def _largest(values: Floats, count: int) -> Ints:
-    """The positions of the largest positive values. The earlier wins a tie."""
-    found = np.flatnonzero(values > 0)
-    if len(found) > count:
-        found = found[values[found] >= np.partition(values[found], -count)[-count]]
-    return found[np.argsort(-values[found], kind="stable")[:count]]

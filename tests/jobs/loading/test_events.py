@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 
 from hedgerow.cypher import live, store
-from hedgerow.jobs.loading import list_loads
+from hedgerow.cypher.loading.journal import list_loads
 from hedgerow.jobs.loading import load as load_sources
 from hedgerow.loaders.files import ReadOptions
 from hedgerow.schema.errors import InputError, NotReadyError

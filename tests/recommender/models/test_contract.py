@@ -86,7 +86,6 @@ def test_batches_agree_with_single_answers(model):
         items, item_scores = model.top(history, without(history), 38)
         assert ranked[user].tolist() == [*items, -1, -1]
         assert np.array_equal(scores[user, :36], item_scores)
-        assert np.array_equal(model.score_many(*rows)[user], model.scores(history))
     assert np.linalg.norm(model.user_vectors(*rows), axis=1) == pytest.approx(1)
 
 

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse
 
-from hedgerow.recommender.models import Blend, Model, feature_neighbours, placement
+from hedgerow.recommender.models import Blend, Model, place, placement
 from hedgerow.recommender.models.blend import blended
 from hedgerow.recommender.models.parts import filter_from
 from hedgerow.recommender.models.scoring import best
@@ -75,7 +75,7 @@ def club_features(**new_items):
     ],
 )
 def test_a_new_item_is_placed_by_its_features_or_citations(model, features, citations):
-    placed = model.placed(feature_neighbours(model, features, *citations))
+    placed = place(model, features, *citations)
     everything = np.ones(ITEM_COUNT, bool)
     assert placed.known[40:].tolist() == [True, False]
     assert np.array_equal(placed.trained, model.trained)
@@ -85,9 +85,26 @@ def test_a_new_item_is_placed_by_its_features_or_citations(model, features, cita
     assert set(placed.top(np.array([40]), model.trained, 10)[0]) == set(range(10, 20))
 
 
+def test_an_item_that_loses_its_features_is_unknown_again(model):
+    placed = place(model, club_features(first=[1]), *NO_CITATIONS)
+    again = place(placed, club_features(), *NO_CITATIONS, np.array([40]))
+    assert np.array_equal(again.scores(HISTORY), model.scores(HISTORY))
+
+
+def test_extending_is_aligning_to_a_longer_catalogue(model):
+    aligned = model.aligned(np.arange(ITEM_COUNT), ITEM_COUNT + 3).to_arrays()
+    for name, array in model.extended(ITEM_COUNT + 3).to_arrays().items():
+        np.testing.assert_array_equal(array, aligned[name], strict=True)
+
+
+def test_taste_says_nothing_of_unknown_items(model):
+    assert np.isnan(model.taste(HISTORY)).tolist() == [False] * 40 + [True] * 2
+
+
 def test_a_huge_category_leads_to_its_most_popular_items(model, monkeypatch):
     monkeypatch.setattr(placement, "ITEMS_PER_FEATURE", 3)
-    neighbours = feature_neighbours(model, club_features(first=[4]), *NO_CITATIONS)
+    features, rows = club_features(first=[4]), np.array([40])
+    neighbours = placement.feature_neighbours(model, features, *NO_CITATIONS, rows)
     most_popular = np.argsort(-model.parts.popularity, kind="stable")[:3]
     assert set(neighbours.indices) == set(most_popular)
 

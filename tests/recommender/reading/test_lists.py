@@ -167,7 +167,7 @@ def test_unweighed_repeated_and_self_citations_still_answer():
 def test_stored_arrays_and_threads_give_the_same_answers(diamond, tmp_path):
     for name, array in diamond.to_arrays().items():
         np.save(tmp_path / name, array, allow_pickle=False)
-    loaded = Library.from_arrays({path.stem: np.load(path, "r") for path in tmp_path.iterdir()})
+    loaded = Library({path.stem: np.load(path, "r") for path in tmp_path.iterdir()})
     queries = [("black hole", "string"), ("follower", "long", "shrt")] * 20
     with ThreadPoolExecutor(4) as pool:
         answers = list(pool.map(lambda query: ask(loaded, *query, size=4), queries))

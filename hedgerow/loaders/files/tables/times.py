@@ -5,6 +5,7 @@ import polars as pl
 from hedgerow.loaders.files.options import ReadOptions
 from hedgerow.loaders.files.tables.numbers import refuse_unread
 from hedgerow.loaders.files.tables.table import Table
+from hedgerow.schema.events import LEAST_MILLISECONDS
 
 _DAY = 86_400_000
 _MILLISECONDS = {"s": 1e3, "ms": 1.0, "us": 1e-3, "ns": 1e-6, "excel": float(_DAY)}
@@ -84,11 +85,11 @@ def _from_counts(table: Table, text: pl.Series, unit: str | None) -> pl.Series:
     count = pl.first() - (_EXCEL_1970 if unit == "excel" else 0)
     # Between 1973 and 5138, no two units give counts of the same size.
     by_size = (
-        pl.when(count.abs() < 1e11)
+        pl.when(count.abs() < LEAST_MILLISECONDS)
         .then(_MILLISECONDS["s"])
-        .when(count.abs() < 1e14)
+        .when(count.abs() < LEAST_MILLISECONDS * 1e3)
         .then(_MILLISECONDS["ms"])
-        .when(count.abs() < 1e17)
+        .when(count.abs() < LEAST_MILLISECONDS * 1e6)
         .then(_MILLISECONDS["us"])
         .otherwise(_MILLISECONDS["ns"])
     )
