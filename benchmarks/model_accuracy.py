@@ -6,6 +6,10 @@ python -m benchmarks.model_accuracy [NAME...]
 import resource
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+
+import numpy as np
 
 from benchmarks.common import print_table
 from benchmarks.model_data import NAMES, WHOLE_FILES, train_and_test
@@ -14,6 +18,11 @@ from hedgerow.recommender.evaluation import evaluate
 from hedgerow.recommender.training import train
 
 HEADER = ["Data", "Model", "Recall@20", "NDCG@20", "Coverage", "Notes"]
+# The blend's other weights are left as they were fitted.
+PARTS = {
+    "less the embedding": ("light_embedding", "heavy_embedding", "spread"),
+    "less the filter": ("weak_links", "strong_links"),
+}
 
 
 def figures(accuracy):
@@ -21,16 +30,21 @@ def figures(accuracy):
 
 
 def default_fit(events, model):
-    start = time.process_time()
+    start = time.perf_counter()
     trained = train(events, model)
-    seconds = time.process_time() - start
+    seconds = time.perf_counter() - start
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
     megabytes = sum(array.nbytes for array in trained.model.to_arrays().values()) / 2**20
     settings = trained.settings
     return trained.model, (
         f"{settings['dimensions']} dimensions, {settings['steps']} steps, {megabytes:.0f} MB; "
-        f"{seconds:.0f} s of CPU, {gigabytes:.1f} GB at peak"
+        f"{seconds:.0f} s, {gigabytes:.1f} GB at peak"
     )
+
+
+def without(model, weights):
+    blend = model.blend._replace(**dict.fromkeys(weights, 0))
+    return replace(model, parts=model.parts._replace(blend=np.array(blend, np.float32)))
 
 
 def rows(name):
@@ -38,6 +52,9 @@ def rows(name):
     for kind in ("hybrid", "popularity", "simsgr")[: 3 if name == "douban-book" else 2]:
         model, notes = default_fit(events, kind)
         yield name, kind, *figures(evaluate(model, events, test)), notes * (kind != "popularity")
+        if kind == "hybrid":
+            for label, weights in PARTS.items():
+                yield name, label, *figures(evaluate(without(model, weights), events, test)), ""
     if name in WHOLE_FILES:
         settings = tuned_als(events)
         yield name, "ALS", *figures(measure(fit_als(events, **settings), events, test)), settings
@@ -45,5 +62,15 @@ def rows(name):
         yield name, "EASE", *figures(measure(fit_ease(events, **settings), events, test)), settings
 
 
+def listed_rows(name):
+    return list(rows(name))
+
+
+def rows_apart(name):
+    """In a process of its own, so that the peak memory is that of this set's first fit."""
+    with ProcessPoolExecutor(1) as apart:
+        return apart.submit(listed_rows, name).result()
+
+
 if __name__ == "__main__":
-    print_table(HEADER, (row for name in sys.argv[1:] or NAMES for row in rows(name)))
+    print_table(HEADER, (row for name in sys.argv[1:] or NAMES for row in rows_apart(name)))

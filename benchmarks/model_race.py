@@ -2,9 +2,9 @@
 
 python -m benchmarks.model_race [NAME...]
 
-ALS is first tuned on validation data, which takes most of the run.
-Both sides start from the same events with their settings given, and neither is charged for
-imports or for being measured. Each of our fits starts afresh and includes all of its set-up.
+Both sides choose their settings on validation data, which takes most of the run. Then both start
+from the same events with those settings given. Neither is charged for imports or for being
+measured, and our time includes all of our set-up.
 """
 
 import sys
@@ -14,18 +14,29 @@ from math import ceil, inf
 from benchmarks.common import print_table, timed
 from benchmarks.model_data import train_and_test
 from benchmarks.model_peers import fit_als, measure, tuned_als
-from hedgerow.recommender.evaluation import evaluate
+from hedgerow.recommender.evaluation import evaluate, split
 from hedgerow.recommender.feedback import positives
 from hedgerow.recommender.training import lightgcn, train
-from hedgerow.recommender.training.job import RECIPES
 from hedgerow.recommender.training.options import DEFAULTS
 from hedgerow.recommender.training.team import Team
 
 NAMES = ("yelp2018", "gowalla")
 PUBLISHED_LIGHTGCN = {"yelp2018": 0.0649}
 USERS = 10_000
-# Ever longer fits of the hybrid, as (neighbours, steps), with its starting blend.
-LADDER = ((25, 0), (25, 4), (50, 8), (100, 20))
+# Ever longer fits of the hybrid.
+LADDER = [
+    {"dimensions": dimensions, "neighbours": neighbours, "steps": steps}
+    for dimensions, neighbours, steps in (
+        (16, 25, 0),
+        (16, 50, 0),
+        (32, 50, 0),
+        (32, 50, 4),
+        (64, 50, 8),
+        (64, 100, 20),
+    )
+]
+# A fit must beat ALS on validation by this much, so that noise does not choose it.
+MARGIN = 1.01
 
 
 def als_curve(events, test, settings):
@@ -42,20 +53,17 @@ def als_curve(events, test, settings):
     return curve
 
 
-def our_fit(events, neighbours, steps):
-    settings = {"dimensions": 64, "steps": steps, "blend": RECIPES["hybrid"].blend._asdict()}
-    return train(events, options={"neighbours": neighbours}, settings=settings).model
-
-
-def our_curve(events, test, goal):
-    our_fit(events.select(slice(1000)), 10, 1)  # loads the compiled code
-    curve = []
-    for rung in LADDER:
-        model, seconds = timed(our_fit, events, *rung)
-        curve.append((seconds, evaluate(model, events, test, max_users=USERS).recall))
-        if curve[-1][1] >= goal:
+def our_choice(events, als_settings):
+    """The shortest fit that beats ALS on validation data: its options and its settings."""
+    fitting, validation = split(events, test_share=1 / 9)
+    goal = max(recall for _, recall in als_curve(fitting, validation, als_settings))
+    for options in LADDER:
+        trained = train(fitting, options=options)
+        recall = evaluate(trained.model, fitting, validation, max_users=USERS).recall
+        print(options, f"{recall:.4f} against {goal:.4f}", file=sys.stderr)
+        if recall >= MARGIN * goal:
             break
-    return curve
+    return {"options": options, "settings": trained.settings}
 
 
 def lightgcn_epoch(events):
@@ -72,26 +80,22 @@ def time_to(goal, curve):
 
 def rows(name):
     events, test = train_and_test(name)
-    als = als_curve(events, test, tuned_als(events))
+    als_settings = tuned_als(events)
+    choice = our_choice(events, als_settings)
+    als = als_curve(events, test, als_settings)
+    trained, seconds = timed(train, events, **choice)
+    recall = evaluate(trained.model, events, test, max_users=USERS).recall
+
     als_best = max(recall for _, recall in als)
-    races = [("ALS, to within 1% of its best", als_best, time_to(0.99 * als_best, als))]
+    races = [(f"ALS {als_settings}", als_best, time_to(0.99 * als_best, als))]
     if name in PUBLISHED_LIGHTGCN:
         races.append(("LightGCN, one epoch", PUBLISHED_LIGHTGCN[name], lightgcn_epoch(events)))
-    ours = our_curve(events, test, max(goal for _, goal, _ in races))
-    for side, curve in (("ALS", als), ("Hedgerow", ours)):
-        print(side, *(f"{recall:.4f} at {at:.1f} s;" for at, recall in curve), file=sys.stderr)
     for peer, goal, theirs in races:
-        seconds = time_to(goal, ours)
-        yield (
-            name,
-            peer,
-            f"{goal:.4f}",
-            f"{theirs:.1f}",
-            f"{seconds:.1f}",
-            f"{seconds / theirs:.2f}",
-        )
+        ratio = f"{seconds / theirs:.2f}" if recall >= goal else "not reached"
+        ours = choice["options"], f"{recall:.4f}", f"{seconds:.1f}"
+        yield name, peer, f"{goal:.4f}", f"{theirs:.1f}", *ours, ratio
 
 
 if __name__ == "__main__":
-    header = ["Data", "Peer", "Recall@20", "Peer, s", "Hedgerow, s", "Ratio"]
+    header = ["Data", "Peer", "Recall@20", "Seconds", "Hedgerow", "Recall@20", "Seconds", "Ratio"]
     print_table(header, (row for name in sys.argv[1:] or NAMES for row in rows(name)))

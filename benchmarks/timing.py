@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from pathlib import Path
 from random import Random
@@ -72,19 +73,20 @@ def start(home, *arguments):
 
 
 def peak_megabytes(process):
-    """Linux keeps the high-water mark of a process that is still running."""
+    """Linux's high-water mark. That of `wait4` would start from this process's own memory."""
     status = Path(f"/proc/{process.pid}/status").read_text()
-    return int(status.split("VmHWM:")[1].split()[0]) / 1024
+    return int(status.partition("VmHWM:")[2].partition("kB")[0] or 0) / 1024
 
 
 def run(home, *arguments):
-    """The seconds and peak megabytes of one whole process."""
-    begun = time.perf_counter()
-    process = start(home, *arguments)
-    process.stdout.read()
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, arguments
-    return time.perf_counter() - begun, usage.ru_maxrss / 1024
+    """The seconds, the peak megabytes and the output of one whole process."""
+    begun, megabytes = time.perf_counter(), 0
+    with start(home, *arguments) as process, ThreadPoolExecutor(1) as reader:
+        output = reader.submit(process.stdout.read)
+        while not wait([output], timeout=0.02).done:
+            megabytes = max(megabytes, peak_megabytes(process))
+    assert process.returncode == 0, arguments
+    return time.perf_counter() - begun, megabytes, output.result()
 
 
 @contextmanager
@@ -115,15 +117,31 @@ def files_for(data, folder):
     if data == "real":
         real = data_folder()
         return {"papers": real / "hep-th", "interactions": real / "yelp2018/train.txt.gz"}
-    return write_generated(folder, float(data))
+    with ProcessPoolExecutor(1) as apart:  # so that its memory is given back
+        return apart.submit(write_generated, folder, float(data)).result()
 
 
-def jobs(home, files):
-    steps = [("db", "start"), *(("load", *load) for load in files.items()), ("link",), ("train",)]
-    for step in [*steps, ("nightly",), ("export", home / "snapshot"), ("--help",)]:
-        seconds, megabytes = run(home, *step)
-        name = " ".join(word for word in step if isinstance(word, str))
+def jobs(home, files, skipped):
+    steps = {
+        "db start": [],
+        **{f"load {kind}": [path] for kind, path in files.items()},
+        "link": [],
+        "train": ["--json"],
+        "nightly": [],
+        "export": [home / "snapshot"],
+        "recommend --all": [home / "lists.parquet"],
+        "cypher popular-items": [],
+        "--help": [],
+    }
+    for name, arguments in steps.items():
+        if name in skipped:
+            continue
+        seconds, megabytes, output = run(home, *name.split(), *arguments)
         yield f"`{name}`", f"{seconds:.2f}", f"{megabytes:,.0f}"
+        if name == "train":
+            fitting = json.loads(output)["train_seconds"]
+            yield "of which, fitting and checking", f"{fitting:.2f}", ""
+            yield "of which, reading and publishing", f"{seconds - fitting:.2f}", ""
 
 
 def questions(hedgerow):
@@ -154,7 +172,7 @@ def answers(home, asked):
         for name, (command, call, query) in FEATURES.items():
             by_class, by_http = median_ms(call, hedgerow, asked), median_ms(ask, query, asked)
             runs = sorted(run(home, *command(one)) for one in asked[:PROCESSES] if command)
-            seconds, megabytes = runs[len(runs) // 2] if runs else (None, None)
+            seconds, megabytes, _ = runs[len(runs) // 2] if runs else (None, None, None)
             whole_process = (f"{seconds:.2f}", f"{megabytes:,.0f}") if runs else ("", "")
             yield name, *whole_process, by_class, by_http
 
@@ -169,23 +187,31 @@ def servers(home, asked):
     yield "Neo4j", "", f"{peak_megabytes(LocalServer(Settings(home)).process()):,.0f}"
 
 
+def folders(home):
+    for name in ("neo4j/data/databases", "neo4j/data/transactions", "cache", "snapshot"):
+        size = sum(path.stat().st_size for path in (home / name).rglob("*"))
+        yield f"`{name}`", f"{size / 2**20:,.0f}"
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA")
     parser.add_argument("--home", type=Path, help="keep the home here; reuse it if it is complete")
+    parser.add_argument("--skip", action="append", default=[], metavar="COMMAND")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch, "home")
         try:
             if not (home / "snapshot").exists():
                 files = files_for(options.data, Path(scratch))
-                print_table(("Command", "Seconds", "Peak MB"), jobs(home, files))
+                print_table(("Command", "Seconds", "Peak MB"), jobs(home, files, options.skip))
             with Hedgerow(Settings(home)) as hedgerow:
                 asked = list(questions(hedgerow))
             print_table(
                 ("Feature", "CLI s", "CLI MB", "Python ms", "GraphQL ms"), answers(home, asked)
             )
             print_table(("Process", "Ready in s", "Peak MB"), servers(home, asked))
+            print_table(("Folder", "MB"), folders(home))
         finally:
             LocalServer(Settings(home)).stop()
 

@@ -10,7 +10,7 @@ from filelock import FileLock
 
 from hedgerow.cypher.database import Database
 from hedgerow.cypher.store import read_state
-from hedgerow.recommender.models.threads import in_threads
+from hedgerow.schema.compiled import in_threads
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.progress import Progress
 from hedgerow.schema.requests import MAX_PAGE, Filter, check_range

@@ -1,13 +1,15 @@
-"""The one way in which hot loops are compiled."""
+"""The one way in which hot loops are compiled, and spread over the cores."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, TypeVar, cast
 
-from numba import njit
+from numba import config, njit
 from numba.core.caching import FunctionCache
 from numba.core.runtime import rtsys
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Result = TypeVar("Result")
 
 
 class _QuickCache(FunctionCache):  # type: ignore[misc]
@@ -32,3 +34,10 @@ def kernel(**options: Any) -> Callable[[Function], Function]:
         return cast(Function, compiled)
 
     return decorate
+
+
+def in_threads(work: Callable[[int, int], Result], count: int, run: int = 128) -> list[Result]:
+    """`work(first, stop)` for runs that cover `range(count)`, in NUMBA_NUM_THREADS threads."""
+    starts = range(0, count, run)
+    with ThreadPoolExecutor(config.NUMBA_NUM_THREADS) as pool:
+        return list(pool.map(work, starts, (min(start + run, count) for start in starts)))

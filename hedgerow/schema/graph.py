@@ -54,6 +54,7 @@ MIGRATIONS: tuple[tuple[str, ...], ...] = (
         _index("Item", "changed"),
         _index("User", "changed"),
     ),
+    (),  # models may have a `spread`, which a reader of format 1 cannot serve
 )
 FORMAT = len(MIGRATIONS)
 

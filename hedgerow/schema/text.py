@@ -4,12 +4,14 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 
 from Stemmer import Stemmer
 
 # Stands between the fields of a stored text. No term equals it, so no phrase crosses it.
 FIELD_BREAK = "|"
 
+_TEX_MARK = re.compile(r"[\\{}]")
 _TEX_LETTER = re.compile(r"\{\\(ss|ae|oe|[oOlLij])\}|\\(ss|ae|oe|[oOlLij])(?![a-zA-Z]) ?")
 _TEX_ACCENT = re.compile(r"""\\["'`^~=.]|\\[cuvHkr](?![a-zA-Z])\s*|[{}]""")
 _TEX_FONT = re.compile(r"\\(?:math[a-z]+|text[a-z]{0,2}|cal|rm|it|bf|em|emph|sl|tt|Bbb|[hm]box)\b")
@@ -41,20 +43,25 @@ _TRAILING_INITIALS = re.compile(r"(.*[a-z][^\sa-z]*)\s+((?:[A-Z][-. ]*){1,3})")
 
 def without_tex(text: str) -> str:
     """The text less TeX's accents, fonts and braces. Other commands keep their names."""
+    if _TEX_MARK.search(text) is None:
+        return text
     text = _TEX_FONT.sub("", text)
     return _TEX_ACCENT.sub("", _TEX_LETTER.sub(r"\1\2", text))
 
 
 def words(text: str) -> list[str]:
     """The words of a text, in lower case and without accents. `C++` and `C#` are words."""
-    folded = unicodedata.normalize("NFKD", _MARKS.sub("", without_tex(text))).casefold()
+    return _plain_words(without_tex(text))
+
+
+def _plain_words(text: str) -> list[str]:
+    folded = unicodedata.normalize("NFKD", _MARKS.sub("", text)).casefold()
     folded = _ACCENT_OR_POSSESSIVE.sub("", folded)
     if not folded.isascii():
         folded = unicodedata.normalize("NFC", folded).translate(_PLAIN_LETTERS)
     return _WORD.findall(folded)
 
 
-@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """The English stem of one of `words`."""
     if word.endswith("s"):
@@ -71,7 +78,12 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems of a text's words."""
-    return list(map(stem, words(text)))
+    return list(chain.from_iterable(map(_stems_between_spaces, without_tex(text).split())))
+
+
+@lru_cache(maxsize=1 << 18)
+def _stems_between_spaces(chunk: str) -> tuple[str, ...]:
+    return tuple(map(stem, _plain_words(chunk)))
 
 
 def stemmed_text(title: str | None, abstract: str | None, keywords: Iterable[str]) -> str:

@@ -25,7 +25,7 @@ from hedgerow.view.catalogue import Catalogue
 from hedgerow.view.histories import Histories
 from hedgerow.view.view import Published, View
 
-SNAPSHOT_FORMAT = 1
+SNAPSHOT_FORMAT = 2
 MANIFEST = "hedgerow-snapshot.json"
 _SUBFOLDER_PREFIX = "hedgerow-snapshot-"
 _EXPORT_AGAIN = "Run `hedgerow export` again, and copy the whole folder."
@@ -56,15 +56,16 @@ def write_snapshot(view: View, folder: Path) -> None:
 def read_manifest(folder: Path) -> Manifest:
     try:
         content = json.loads((folder / MANIFEST).read_bytes())
-        if (found := content["format"]) == SNAPSHOT_FORMAT:
+        if (found := content["format"]) in range(1, SNAPSHOT_FORMAT + 1):
             return Manifest(found, str(content["subfolder"]), dict(content["sha256"]))
     except FileNotFoundError:
         raise InputError(f"There is no snapshot in {folder}.", _EXPORT_AGAIN) from None
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise _damaged(folder, error) from error
     raise InputError(
-        f"The snapshot in {folder} has format {found}, and this Hedgerow reads {SNAPSHOT_FORMAT}.",
-        "Export and serve with the same release.",
+        f"The snapshot in {folder} has format {found}, "
+        f"and this Hedgerow reads up to {SNAPSHOT_FORMAT}.",
+        "Upgrade Hedgerow.",
     )
 
 

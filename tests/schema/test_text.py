@@ -2,7 +2,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.schema.text import author_key, phrase, stemmed_text, terms
+from hedgerow.schema.text import author_key, phrase, stem, stemmed_text, terms, words
+
+
+@given(st.text("abs'’é\u0301ß黑 \n\xa0\xad{}\\co+#_-", max_size=30) | st.text(max_size=30))
+def test_terms_are_the_stems_of_the_words(text):
+    assert terms(text) == [stem(word) for word in words(text)]
 
 
 def has(text, keyword):

@@ -3,8 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import cache
-from itertools import groupby
+from functools import cache, lru_cache
+from itertools import chain, groupby
 
 import polars as pl
 
@@ -56,15 +56,16 @@ def paper_keywords(papers: pl.DataFrame, progress: Progress) -> list[list[str]]:
             progress("Finding keywords", row, len(papers))
     progress("Finding keywords", len(papers), len(papers))
 
+    chosen = [keys if given else _worth_keeping(keys, holders, named) for given, keys in ranked]
+    wanted = set(chain.from_iterable(chosen))
+    in_use = (spelling for spelling in spellings if stems_of(spelling) in wanted)
     usual: dict[str, str] = {}
-    for spelling in sorted(spellings, key=lambda text: (-spellings[text], text.swapcase())):
+    for spelling in sorted(in_use, key=lambda text: (-spellings[text], text.swapcase())):
         usual.setdefault(stems_of(spelling), spelling)
-    return [
-        [usual[key] for key in (keys if was_given else _worth_keeping(keys, holders, named))]
-        for was_given, keys in ranked
-    ]
+    return [[usual[key] for key in keys] for keys in chosen]
 
 
+@lru_cache(maxsize=1 << 18)
 def _is_content(token: str) -> bool:
     return token[0].isalnum() and not token.isdigit() and token.lower() not in STOPWORDS
 

@@ -1,5 +1,7 @@
 """Sparse row operations whose work does not grow with the square of a hub."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
 
@@ -7,9 +9,10 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array, vstack
 
 from hedgerow.schema.arrays import Floats, Ints, Mask
-from hedgerow.schema.compiled import kernel
+from hedgerow.schema.compiled import in_threads, kernel
 
 BLOCK_ROWS = 1000
+PAIRS_PER_TASK = 100_000
 
 # Says which of the (row, column) pairs may be kept.
 PairFilter: TypeAlias = Callable[[Ints, Ints], Mask]
@@ -17,10 +20,8 @@ PairFilter: TypeAlias = Callable[[Ints, Ints], Mask]
 
 def count_matrix(rows: Iterable[Iterable[str]]) -> csr_array:
     """How often each row holds each distinct string."""
-    numbers: dict[str, int] = {}
-    columns = [
-        np.array([numbers.setdefault(text, len(numbers)) for text in row], np.int32) for row in rows
-    ]
+    numbers: defaultdict[str, int] = defaultdict(itertools.count().__next__)
+    columns = [np.fromiter(map(numbers.__getitem__, row), np.int32) for row in rows]
     starts = np.cumsum([0, *map(len, columns)])
     matrix = csr_array(
         (np.ones(starts[-1]), np.concatenate(columns), starts), shape=(len(columns), len(numbers))
@@ -57,24 +58,27 @@ def strongest_products(
     left: csr_array, right: csr_array, count: int, allowed: PairFilter
 ) -> csr_array:
     """`strongest(left @ right)` among allowed pairs, without ever holding the whole product."""
-    blocks = []
-    for first in range(0, left.shape[0], BLOCK_ROWS):
-        block = left[first : first + BLOCK_ROWS] @ right
-        rows, columns = pairs_of(block)
-        block.data *= allowed(rows + first, columns)
-        blocks.append(strongest(block, count))
-    return vstack(blocks, format="csr")
+
+    def block(first: int, stop: int) -> csr_array:
+        product = left[first:stop] @ right
+        rows, columns = pairs_of(product)
+        product.data *= allowed(rows + first, columns)
+        return strongest(product, count)
+
+    return vstack(in_threads(block, left.shape[0], BLOCK_ROWS), format="csr")
 
 
 def row_dots(left: csr_array, right: csr_array, first: Ints, second: Ints) -> Floats:
     """`left[first[i]] · right[second[i]]` for each i. Fastest when `first` is sorted."""
-    return _row_dots(
-        *_parts(left),
-        *_parts(right),
-        first.astype(np.int64),
-        second.astype(np.int64),
-        left.shape[1],
-    )
+    matrices, dots = (*_parts(left), *_parts(right)), np.empty(len(first))
+    first, second = first.astype(np.int64), second.astype(np.int64)
+
+    def fill(start: int, stop: int) -> None:
+        pairs = first[start:stop], second[start:stop]
+        dots[start:stop] = _row_dots(*matrices, *pairs, left.shape[1])
+
+    in_threads(fill, len(dots), PAIRS_PER_TASK)
+    return dots
 
 
 def _parts(matrix: csr_array) -> tuple[Ints, Ints, Floats]:

@@ -1,4 +1,4 @@
-"""How the embedding, the item-to-item filter and popularity become one score."""
+"""How the embedding, the item-to-item filter and what is known of an item become one score."""
 
 from typing import Any, NamedTuple
 
@@ -21,9 +21,12 @@ class Blend(NamedTuple):
     strong_links: float = 0.0
     light_popularity: float = 0.0
     heavy_popularity: float = 0.0
+    spread: float = 0.0
 
 
-def blended(weights: Any, affinity: Any, links: Any, popularity: Any, history_size: Any) -> Any:
+def blended(
+    weights: Any, affinity: Any, links: Any, popularity: Any, spread: Any, history_size: Any
+) -> Any:
     """The score, for scalars in compiled code or for whole arrays.
 
     `weights` is a `Blend` or its array, `affinity` the embeddings' dot product, and `links` the
@@ -36,4 +39,5 @@ def blended(weights: Any, affinity: Any, links: Any, popularity: Any, history_si
         + weights[2] * links / (np.abs(links) + WEAK_LINK)
         + weights[3] * links / (np.abs(links) + STRONG_LINK)
         + (light * weights[4] + heavy * weights[5]) * popularity
+        + weights[6] * spread
     )

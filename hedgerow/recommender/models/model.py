@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 from hedgerow.recommender.models import scoring
 from hedgerow.recommender.models.blend import Blend, blended
 from hedgerow.recommender.models.parts import Filter, Parts, Vectors, encoded, filter_from
-from hedgerow.recommender.models.threads import in_threads
 from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+from hedgerow.schema.compiled import in_threads
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_array
@@ -38,6 +38,7 @@ class Model:
         vectors: Floats | None = None,
         contexts: Floats | None = None,
         item_filter: Filter | None = None,
+        spread: Floats | float = 0.0,
     ) -> Self:
         """From what a trainer learnt, and each item's count of endorsements."""
         trained = endorsements > 0
@@ -49,6 +50,7 @@ class Model:
             encoded(contexts * trained[:, None]),
             item_filter or filter_from(nothing, nothing, np.empty(0), len(trained)),
             np.log(np.maximum(endorsements, 1)).astype(np.float32),
+            (spread * trained).astype(np.float32),
             trained,
             np.array(blend, np.float32),
         )
@@ -70,8 +72,9 @@ class Model:
             Vectors(arrays["contexts_codes"], arrays["contexts_step"]),
             Filter(arrays["filter_start"], arrays["filter_target"], arrays["filter_weight"]),
             arrays["popularity"],
+            arrays.get("spread", np.zeros_like(arrays["popularity"])),  # format 1 has none
             arrays["known"],
-            arrays["blend"],
+            np.array(Blend(*arrays["blend"]), np.float32),
         )
         return cls(parts, arrays["lengths"], arrays["trained"])
 
@@ -165,8 +168,8 @@ class Model:
         links = scoring.link_weights(self.parts, history, distinct)
         # The filter saturates, so its part of a score is shared out in proportion to the links.
         total = links.sum(axis=1, keepdims=True)
-        per_link = blended(self.blend, 0, total, 0, len(history)) / np.where(total, total, 1)
-        shares = blended(self.blend, affinity, 0, 0, len(history)) + per_link * links
+        per_link = blended(self.blend, 0, total, 0, 0, len(history)) / np.where(total, total, 1)
+        shares = blended(self.blend, affinity, 0, 0, 0, len(history)) + per_link * links
         shares = np.asarray(shares, np.float32, order="C")
         return [history[scoring.best(shares[row], shares[row] > 0, count)] for row in rows]
 
@@ -222,6 +225,7 @@ class Model:
             vectors=Vectors(*map(move, self.parts.vectors)),
             contexts=Vectors(*map(move, self.parts.contexts)),
             popularity=move(self.parts.popularity),
+            spread=move(self.parts.spread),
             known=move(self.parts.known),
         )
 

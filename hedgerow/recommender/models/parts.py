@@ -49,5 +49,6 @@ class Parts(NamedTuple):
     contexts: Vectors  # an item in a history: a user's vector is the direction of their sum
     filter: Filter
     popularity: Floats  # the logarithm of the item's endorsements
+    spread: Floats  # how much less affinity its own users have than most items' users do
     known: Mask  # trained or placed
     blend: Floats

@@ -79,12 +79,12 @@ def signals(parts: Parts, history: Ints) -> tuple[Floats, Floats]:
 
 @kernel()
 def combine(parts: Parts, affinity: Floats, links: Floats, history_size: int) -> Floats:
-    blend, popularity, known = parts.blend, parts.popularity, parts.known
-    weights = (blend[0], blend[1], blend[2], blend[3], blend[4], blend[5])
+    blend, popularity, spread, known = parts.blend, parts.popularity, parts.spread, parts.known
+    weights = (blend[0], blend[1], blend[2], blend[3], blend[4], blend[5], blend[6])
     size = np.float32(history_size)
     scores = np.empty(len(known), np.float32)
     for item in range(len(known)):
-        score = _blended(weights, affinity[item], links[item], popularity[item], size)
+        score = _blended(weights, affinity[item], links[item], popularity[item], spread[item], size)
         scores[item] = score if known[item] else UNKNOWN_SCORE
     return scores
 

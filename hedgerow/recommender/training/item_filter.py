@@ -11,24 +11,24 @@ from scipy.sparse import csr_array
 
 from hedgerow.recommender.models.parts import Filter
 from hedgerow.recommender.models.scoring import best
-from hedgerow.recommender.models.threads import in_threads
 from hedgerow.recommender.training.graph import degrees
 from hedgerow.recommender.training.team import Team
 from hedgerow.schema.arrays import Floats, Ints
-from hedgerow.schema.compiled import kernel
+from hedgerow.schema.compiled import in_threads, kernel
 
 NEIGHBOURS = 100
-# Up to this many items get twice the neighbours, which costs each of them four times the work.
+# A small catalogue's items get more, which costs each of them work by the square.
 SMALL_CATALOGUE = 20_000
+MOST_NEIGHBOURS = 400
 # A longer history is sampled, because its pairs grow with its square.
 LONGEST_HISTORY = 1024
 RIDGE = 4.0
 # Links into popular items are damped by this power of their degree. The blend adds popularity back.
 TARGET_EXPONENT = -0.28
-# The neighbours' Gram matrices are held for a part of the items at a time. Each pass counts all
-# pairs again, so their number is capped.
+# The neighbours' Gram matrices are held for a part of the items at a time. Each pass may count
+# all pairs again, so a large catalogue's passes hold more, and are no more numerous.
 BYTES_PER_PASS = 2**29
-MOST_PASSES = 6
+BYTES_PER_ITEM = 3500
 TOLERANCE = 0.02
 MOST_SWEEPS = 30
 
@@ -46,7 +46,7 @@ class Pairs(NamedTuple):
 def fit_filter(endorsed: csr_array, count: int | None, seed: int, team: Team) -> Filter:
     """With `count` neighbours for each item, or by default as many as the catalogue can afford."""
     item_count = endorsed.shape[1]
-    count = count or NEIGHBOURS * (2 if item_count <= SMALL_CATALOGUE else 1)
+    count = count or (MOST_NEIGHBOURS if item_count <= SMALL_CATALOGUE else NEIGHBOURS)
     pairs, own_weight = weighted_pairs(_capped(endorsed, seed))
     share = team.share(item_count)
     targets = np.arange(item_count)[share]
@@ -59,7 +59,8 @@ def fit_filter(endorsed: csr_array, count: int | None, seed: int, team: Team) ->
     )
 
     penalty = RIDGE * np.sqrt(own_weight * own_weight.mean())
-    passes = min(MOST_PASSES, 1 + 2 * neighbours.size * shape[1] // BYTES_PER_PASS)
+    room = max(BYTES_PER_PASS, BYTES_PER_ITEM * item_count)
+    passes = 1 + 2 * neighbours.size * shape[1] // room
     parts = zip(np.array_split(neighbours, passes), np.array_split(overlaps, passes), strict=True)
     weights = np.concatenate([regress(pairs, penalty, *part) for part in parts])
 

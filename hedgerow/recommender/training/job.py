@@ -43,8 +43,8 @@ def _light_gcn(
 
 
 RECIPES = {
-    "hybrid": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 3.0, 1.5, 5.5, 0.7, 0.25)),
-    "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 8.0, 1.5, 5.5, 1.0, 1.0)),
+    "hybrid": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 3.0, 1.5, 5.5, 0.7, 0.25, 1.0)),
+    "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 8.0, 1.5, 5.5, 1.0, 1.0, 1.0)),
     "lightgcn": Recipe(_light_gcn, 100, 40, Blend(1.0, 1.0), fits_blend=False),
 }
 
@@ -82,4 +82,10 @@ def snapshot(
 ) -> Model:
     """The model as it would be served now."""
     counts = np.bincount(endorsed.indices, minlength=endorsed.shape[1])
-    return Model.build(counts, blend, *trainer.item_vectors(), item_filter)
+    vectors, contexts = trainer.item_vectors()
+    users = endorsed @ contexts
+    users /= np.linalg.norm(users, axis=1, keepdims=True).clip(min=1e-12)
+    # An item whose users are all alike is wanted only by those very close to it.
+    affinity = np.einsum("id,id->i", endorsed.T @ users, vectors) / counts.clip(min=1)
+    spread = affinity[counts > 0].mean() - affinity
+    return Model.build(counts, blend, vectors, contexts, item_filter, spread)

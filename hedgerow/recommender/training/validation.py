@@ -10,8 +10,8 @@ from scipy.special import log_softmax
 from hedgerow.recommender.evaluation import hits, ndcg
 from hedgerow.recommender.models import Blend, Model, scoring
 from hedgerow.recommender.models.blend import blended
-from hedgerow.recommender.models.threads import in_threads
 from hedgerow.schema.arrays import Floats, Mask
+from hedgerow.schema.compiled import in_threads
 from hedgerow.schema.events import NO_TIME, Events
 
 HELD_OUT_SHARE = 0.1
@@ -102,7 +102,8 @@ class Validation:
                 items[row], affinity[row], links[row] = top, signals[0][top], signals[1][top]
 
         in_threads(fill, len(items))
-        inputs = affinity, links, model.parts.popularity[items], np.diff(starts)[:, None]
+        parts, sizes = model.parts, np.diff(starts)[:, None]
+        inputs = affinity, links, parts.popularity[items], parts.spread[items], sizes
         features = np.array([blended(unit, *inputs) for unit in np.eye(len(Blend()))], np.float32)
         wanted = hits(items, self.wanted.indptr, self.wanted.indices)
         return Shortlists(features, items >= 0, wanted, np.diff(self.wanted.indptr))

@@ -35,6 +35,7 @@ def test_each_item_is_a_ridge_regression_on_its_nearest_items():
 def test_several_passes_give_what_one_does(monkeypatch):
     in_one = dense_filter(ENDORSED, 20)
     monkeypatch.setattr(item_filter, "BYTES_PER_PASS", 1)
+    monkeypatch.setattr(item_filter, "BYTES_PER_ITEM", 100)
     assert np.array_equal(dense_filter(ENDORSED, 20), in_one)
 
 

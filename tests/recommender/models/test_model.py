@@ -31,16 +31,18 @@ def test_the_best_are_a_prefix_of_a_stable_sort(entries, count):
 
 
 def test_scores_match_a_dense_computation():
-    random, blend = np.random.default_rng(0), Blend(3, 2, 1, 4, 0.5, 0.2)
+    random, blend = np.random.default_rng(0), Blend(3, 2, 1, 4, 0.5, 0.2, 2)
     vectors, contexts = random.normal(0, 0.15, (2, 30, 37))
     links = sparse.random_array((30, 30), density=0.3, rng=random) / 10
-    counts = random.integers(1, 99, 30)
+    counts, spread = random.integers(1, 99, 30), random.normal(0, 0.1, 30)
     model = Model.build(
-        counts, blend, vectors, contexts, filter_from(*links.coords, links.data, 30)
+        counts, blend, vectors, contexts, filter_from(*links.coords, links.data, 30), spread
     )
     user = contexts[HISTORY].sum(axis=0)
     affinity = vectors @ user / np.linalg.norm(user)
-    expected = blended(blend, affinity, links.toarray()[HISTORY].sum(axis=0), np.log(counts), 3)
+    expected = blended(
+        blend, affinity, links.toarray()[HISTORY].sum(axis=0), np.log(counts), spread, 3
+    )
     assert model.scores(HISTORY) == pytest.approx(expected, abs=0.02)
 
 

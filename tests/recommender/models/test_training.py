@@ -69,12 +69,12 @@ def test_validation_holds_out_each_users_latest_items_but_never_all():
 
 
 def test_fitting_the_blend_recovers_planted_weights():
-    random, planted = np.random.default_rng(0), Blend(2, 1, 0.5, 0.1, 1.5, 1)
-    features = random.standard_normal((6, 4000, 20), np.float32)
+    random, planted = np.random.default_rng(0), Blend(2, 1, 0.5, 0.1, 1.5, 1, 0.7)
+    features = random.standard_normal((7, 4000, 20), np.float32)
     utility = np.tensordot(planted, features, 1) + random.gumbel(size=(4000, 20))
     wanted = utility == utility.max(axis=1, keepdims=True)
     shortlists = Shortlists(features, np.ones_like(wanted), wanted, np.ones(4000, int))
-    assert shortlists.fitted(Blend(*[1] * 6)) == pytest.approx(planted, abs=0.1)
+    assert shortlists.fitted(Blend(*[1] * 7)) == pytest.approx(planted, abs=0.1)
 
 
 def test_options_are_read_by_type():
