@@ -18,10 +18,9 @@ from hedgerow.recommender.evaluation import evaluate
 from hedgerow.recommender.training import train
 
 HEADER = ["Data", "Model", "Recall@20", "NDCG@20", "Coverage", "Notes"]
-# The blend's other weights are left as they were fitted.
 PARTS = {
-    "less the embedding": ("light_embedding", "heavy_embedding", "spread"),
-    "less the filter": ("weak_links", "strong_links"),
+    "less the embedding, not refitted": ("light_embedding", "heavy_embedding", "spread"),
+    "less the filter, not refitted": ("weak_links", "strong_links"),
 }
 
 

@@ -2,39 +2,35 @@
 
 python -m benchmarks.model_race [NAME...]
 
-Both sides choose their settings on validation data, which takes most of the run. Then both start
-from the same events with those settings given. Neither is charged for imports or for being
-measured, and our time includes all of our set-up.
+Each side chooses its quickest settings on validation data, which takes most of the run. Then both
+start from the same events, on NUMBA_NUM_THREADS threads. Neither is charged for imports or for
+being measured. Our time includes all of our set-up, and our blend is the one that fitting starts
+from, the same for all data.
 """
 
 import sys
 import time
 from math import ceil, inf
 
+import torch
+from numba import config
+from threadpoolctl import threadpool_limits
+
 from benchmarks.common import print_table, timed
 from benchmarks.model_data import train_and_test
-from benchmarks.model_peers import fit_als, measure, tuned_als
+from benchmarks.model_peers import ALS_GRID, fit_als, measure, tuned_als
 from hedgerow.recommender.evaluation import evaluate, split
 from hedgerow.recommender.feedback import positives
 from hedgerow.recommender.training import lightgcn, train
+from hedgerow.recommender.training.job import RECIPES
 from hedgerow.recommender.training.options import DEFAULTS
 from hedgerow.recommender.training.team import Team
 
 NAMES = ("yelp2018", "gowalla")
 PUBLISHED_LIGHTGCN = {"yelp2018": 0.0649}
 USERS = 10_000
-# Ever longer fits of the hybrid.
-LADDER = [
-    {"dimensions": dimensions, "neighbours": neighbours, "steps": steps}
-    for dimensions, neighbours, steps in (
-        (16, 25, 0),
-        (16, 50, 0),
-        (32, 50, 0),
-        (32, 50, 4),
-        (64, 50, 8),
-        (64, 100, 20),
-    )
-]
+# Ever longer fits of the hybrid: dimensions, neighbours and steps.
+LADDER = ((16, 25, 0), (16, 50, 0), (32, 50, 0), (32, 50, 4), (64, 50, 8), (64, 100, 20))
 # A fit must beat ALS on validation by this much, so that noise does not choose it.
 MARGIN = 1.01
 
@@ -53,17 +49,41 @@ def als_curve(events, test, settings):
     return curve
 
 
-def our_choice(events, als_settings):
-    """The shortest fit that beats ALS on validation data: its options and its settings."""
+def our_fit(events, dimensions, neighbours, steps):
+    settings = {
+        "dimensions": dimensions,
+        "steps": steps,
+        "blend": RECIPES["hybrid"].blend._asdict(),
+    }
+    return train(events, options={"neighbours": neighbours}, settings=settings).model
+
+
+def als_race(events, test, best_settings, quickest_settings):
+    """ALS's best recall, and the least time in which either setting comes within 1% of it."""
+    curves = [als_curve(events, test, best_settings)]
+    if quickest_settings != best_settings:
+        curves.append(als_curve(events, test, quickest_settings))
+    goal = best_recall(curves[0])
+    return goal, min(time_to(0.99 * goal, curve) for curve in curves)
+
+
+def quickest(events, als_settings):
+    """On validation data: the size of ALS that nears its best soonest, and our fit to beat it."""
     fitting, validation = split(events, test_share=1 / 9)
-    goal = max(recall for _, recall in als_curve(fitting, validation, als_settings))
-    for options in LADDER:
-        trained = train(fitting, options=options)
-        recall = evaluate(trained.model, fitting, validation, max_users=USERS).recall
-        print(options, f"{recall:.4f} against {goal:.4f}", file=sys.stderr)
+    sizes = [size for size in ALS_GRID["factors"] if size <= als_settings["factors"]]
+    curves = {n: als_curve(fitting, validation, als_settings | {"factors": n}) for n in sizes}
+    goal = best_recall(curves[als_settings["factors"]])
+    factors = min(sizes, key=lambda size: time_to(0.99 * goal, curves[size]))
+    for rung in LADDER:
+        recall = evaluate(our_fit(fitting, *rung), fitting, validation, max_users=USERS).recall
+        print(rung, f"{recall:.4f} against {goal:.4f}", file=sys.stderr)
         if recall >= MARGIN * goal:
             break
-    return {"options": options, "settings": trained.settings}
+    return als_settings | {"factors": factors}, rung
+
+
+def best_recall(curve):
+    return max(recall for _, recall in curve)
 
 
 def lightgcn_epoch(events):
@@ -81,21 +101,21 @@ def time_to(goal, curve):
 def rows(name):
     events, test = train_and_test(name)
     als_settings = tuned_als(events)
-    choice = our_choice(events, als_settings)
-    als = als_curve(events, test, als_settings)
-    trained, seconds = timed(train, events, **choice)
-    recall = evaluate(trained.model, events, test, max_users=USERS).recall
-
-    als_best = max(recall for _, recall in als)
-    races = [(f"ALS {als_settings}", als_best, time_to(0.99 * als_best, als))]
+    quick_settings, rung = quickest(events, als_settings)
+    races = [(f"ALS {quick_settings}", *als_race(events, test, als_settings, quick_settings))]
+    model, seconds = timed(our_fit, events, *rung)
+    recall = evaluate(model, events, test, max_users=USERS).recall
     if name in PUBLISHED_LIGHTGCN:
         races.append(("LightGCN, one epoch", PUBLISHED_LIGHTGCN[name], lightgcn_epoch(events)))
     for peer, goal, theirs in races:
         ratio = f"{seconds / theirs:.2f}" if recall >= goal else "not reached"
-        ours = choice["options"], f"{recall:.4f}", f"{seconds:.1f}"
+        ours = rung, f"{recall:.4f}", f"{seconds:.1f}"
         yield name, peer, f"{goal:.4f}", f"{theirs:.1f}", *ours, ratio
 
 
 if __name__ == "__main__":
     header = ["Data", "Peer", "Recall@20", "Seconds", "Hedgerow", "Recall@20", "Seconds", "Ratio"]
-    print_table(header, (row for name in sys.argv[1:] or NAMES for row in rows(name)))
+    torch.set_num_threads(config.NUMBA_NUM_THREADS)
+    print(f"{config.NUMBA_NUM_THREADS} threads\n")
+    with threadpool_limits(config.NUMBA_NUM_THREADS):
+        print_table(header, (row for name in sys.argv[1:] or NAMES for row in rows(name)))

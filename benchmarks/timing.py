@@ -21,12 +21,13 @@ import psutil
 
 from benchmarks.common import data_folder, print_table, timed
 from benchmarks.generated import write_generated
-from hedgerow import Event, Hedgerow, Settings
+from hedgerow import Event, Hedgerow, ItemUpdate, Settings
 from hedgerow.cypher.local.server import LocalServer
 from hedgerow.sample import write_sample
 
 REPEATS = 30
 PROCESSES = 3
+OPTIONAL = ("recommend --all", "cypher popular-items")
 
 # For each feature: its command, its call and its query, given one question.
 FEATURES = {
@@ -62,6 +63,11 @@ FEATURES = {
         lambda h, q: h.record([Event(q["user"], q["item"])]),
         "mutation($user: String!, $item: String!) "
         "{ recordInteractions(events: [{user: $user, item: $item}]) { stored } }",
+    ),
+    "Add an item, with a category": (
+        None,
+        lambda h, q: h.upsert_items([ItemUpdate(f"new {q['user']}", categories=["new"])]),
+        'mutation($new: String!) { upsertItems(items: [{id: $new, categories: ["new"]}]) { id } }',
     ),
 }
 
@@ -141,7 +147,7 @@ def jobs(home, files, skipped):
         if name == "train":
             fitting = json.loads(output)["train_seconds"]
             yield "of which, fitting and checking", f"{fitting:.2f}", ""
-            yield "of which, reading and publishing", f"{seconds - fitting:.2f}", ""
+            yield "of which, all else", f"{seconds - fitting:.2f}", ""
 
 
 def questions(hedgerow):
@@ -158,6 +164,7 @@ def questions(hedgerow):
             "keywords": chosen,
             "prefix": chosen[0][:3],
             "user": user,
+            "new": f"newer {user}",
             "item": item,
             "users": present,
         }
@@ -197,7 +204,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", metavar="DATA")
     parser.add_argument("--home", type=Path, help="keep the home here; reuse it if it is complete")
-    parser.add_argument("--skip", action="append", default=[], metavar="COMMAND")
+    parser.add_argument("--skip", action="append", default=[], choices=OPTIONAL)
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         home = options.home or Path(scratch, "home")

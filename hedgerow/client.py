@@ -57,11 +57,13 @@ class Hedgerow(Answers, Recorder):
 
     def close(self) -> None:
         """The local server stays up."""
-        if self._live:
-            self._live.save()
-        if self._database:
-            self._database.close()
-        self._database = self._live = None
+        try:
+            if self._live:
+                self._live.save()
+        finally:
+            if self._database:
+                self._database.close()
+            self._database = self._live = None
 
     def load(
         self,

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 
 import click
 
@@ -23,7 +24,10 @@ for _module in (analysis, answering, caching, databases, loading, serving, train
 
 
 def run() -> None:
-    """`main` as a process. Collecting what imports create would take a fifth of a short command."""
+    """`main` as a process, with the settings that a library must leave alone."""
+    # With huge pages, torch trains a large graph a tenth faster.
+    os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
+    # Collecting what imports create would take a fifth of a short command.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     main()

@@ -32,7 +32,8 @@ def read_state(database: Database) -> StoreState:
     for reached, commands in enumerate(MIGRATIONS[state.format :], start=state.format + 1):
         for command in commands:
             database.define(command)
-        database.read("store.await_indexes")
+        if commands:
+            database.read("store.await_indexes")
         database.write("store.set_format", format=reached)
     return read_state(database)
 

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import chain
 
 from Stemmer import Stemmer
 
@@ -36,6 +35,9 @@ _LATIN_PLURALS = {
     "spectra": "spectrum",
 }
 
+# In a script without spaces, a longer chunk is a whole sentence, which will not recur.
+_LONGEST_REMEMBERED = 24
+
 _GROUP_WORDS = {"collaboration", "consortium", "group", "team"}
 _NAME_SUFFIX = re.compile(r"\b(?:Jr|Sr|II|III|IV)\b\.?")
 _TRAILING_INITIALS = re.compile(r"(.*[a-z][^\sa-z]*)\s+((?:[A-Z][-. ]*){1,3})")
@@ -62,6 +64,7 @@ def _plain_words(text: str) -> list[str]:
     return _WORD.findall(folded)
 
 
+@lru_cache(maxsize=1 << 16)
 def stem(word: str) -> str:
     """The English stem of one of `words`."""
     if word.endswith("s"):
@@ -78,12 +81,17 @@ def stem(word: str) -> str:
 
 def terms(text: str) -> list[str]:
     """The stems of a text's words."""
-    return list(chain.from_iterable(map(_stems_between_spaces, without_tex(text).split())))
+    stems: list[str] = []
+    for chunk in without_tex(text).split():
+        stems += _remembered_stems(chunk) if len(chunk) <= _LONGEST_REMEMBERED else _stems(chunk)
+    return stems
 
 
-@lru_cache(maxsize=1 << 18)
-def _stems_between_spaces(chunk: str) -> tuple[str, ...]:
+def _stems(chunk: str) -> tuple[str, ...]:
     return tuple(map(stem, _plain_words(chunk)))
+
+
+_remembered_stems = lru_cache(maxsize=1 << 18)(_stems)
 
 
 def stemmed_text(title: str | None, abstract: str | None, keywords: Iterable[str]) -> str:

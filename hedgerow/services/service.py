@@ -99,8 +99,9 @@ class Service:
                     expected = isinstance(error, HedgerowError)
                     log.warning("Still serving the last view. %s", error, exc_info=not expected)
                 self._failing.add(name)
-                # Checking a damaged snapshot is costly; asking a server that is down is not.
-                pause = _POLL_SECONDS if self._live else min(2 * pause, _LONGEST_PAUSE)
+                # Reading or writing a snapshot is costly; asking a server that is down is not.
+                is_cheap = self._live and not isinstance(error, OSError)
+                pause = _POLL_SECONDS if is_cheap else min(2 * pause, _LONGEST_PAUSE)
             else:
                 self._failing.discard(name)
                 pause = _POLL_SECONDS

@@ -59,10 +59,7 @@ class Catalogue:
 
     def row(self, id: str) -> int | None:
         """Finds a paper by any of its identifiers, too."""
-        row = self._index.row(id)
-        if row is None or not self.present[row]:
-            row = self._index.paper_row(id) if self.paper_count else None
-        return row if row is not None and self.present[row] else None
+        return next((row for row in self._index.rows(id) if self.present[row]), None)
 
     def rows(self, ids: Iterable[str]) -> Ints:
         """The rows of those ids that are known."""

@@ -1,6 +1,6 @@
 """From an item's names to its row. Successive catalogues share the costly tables."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -46,14 +46,13 @@ class ItemIndex:
         added = {id: row for row, id in enumerate(ids, first_row)}
         return replace(self, _added=self._added | added)
 
-    def row(self, id: str) -> int | None:
-        return self._added.get(id, self._base.by_id.get(id))
-
-    def paper_row(self, identifier: str) -> int | None:
-        """By any of a paper's identifiers, in any spelling."""
+    def rows(self, name: str) -> Iterator[int]:
+        """The item with this id, and then the papers with this identifier, in any spelling."""
+        if (row := self._added.get(name, self._base.by_id.get(name))) is not None:
+            yield row
         known = self._base.by_alias
-        keys = reference_keys(identifier) if len(identifier) <= MAX_ID_LENGTH else ()
-        return next((known[key] for key in keys if key in known), None)
+        if known and len(name) <= MAX_ID_LENGTH:
+            yield from (known[key] for key in reference_keys(name) if key in known)
 
     def erased_rows(self, digests: Collection[str]) -> list[int]:
         tables = (self._base.by_digest, _digested(self._added)) if digests else ()

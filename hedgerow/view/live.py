@@ -15,9 +15,9 @@ from hedgerow.view.view import View
 
 log = logging.getLogger("hedgerow")
 
-# A process that starts must replay every change since the disk cache was written. One item
-# can cost as much as this many users.
+# A process that starts must replay every change since the disk cache was written.
 _CHANGES_WORTH_SAVING = 200
+_USERS_PER_ITEM = 20  # in the cost of replaying
 _SECONDS_BETWEEN_SAVES = 60
 
 
@@ -104,7 +104,7 @@ class LiveView:
             return view
         changes = read_changes(self.database, view.sequence)
         items = len(changes.items) + len(changes.erased_items)
-        self._unsaved_changes += len(changes.users) + _CHANGES_WORTH_SAVING * items
+        self._unsaved_changes += len(changes.users) + _USERS_PER_ITEM * items
         self._unsaved_erasures += len(changes.erased_users)
         return apply_changes(view, changes, sequence)
 

@@ -43,7 +43,11 @@ def write_snapshot(view: View, folder: Path) -> None:
     folder.mkdir(parents=True, exist_ok=True)
     subfolder = folder / f"{_SUBFOLDER_PREFIX}{uuid.uuid4().hex}"
     subfolder.mkdir(mode=0o700)
-    _write_files(view, subfolder)
+    try:
+        _write_files(view, subfolder)
+    except BaseException:
+        shutil.rmtree(subfolder, ignore_errors=True)
+        raise
     checksums = {path.name: _checksum(path) for path in sorted(subfolder.iterdir())}
     manifest = Manifest(SNAPSHOT_FORMAT, subfolder.name, checksums)
     (subfolder / MANIFEST).write_text(json.dumps(asdict(manifest), indent=1))

@@ -3,8 +3,6 @@
 Nodes are numbered users first, then items.
 """
 
-from typing import Any
-
 import numpy as np
 import torch
 from scipy.sparse import csr_array
@@ -62,22 +60,8 @@ class Bipartite:
         self.to_items = SparseRows(matrix.T.tocsr(), team)
 
     def __matmul__(self, nodes: Tensor) -> Tensor:
-        product: Tensor = _SymmetricProduct.apply(nodes, self)
-        return product
-
-
-class _SymmetricProduct(torch.autograd.Function):
-    """The matrix is its own transpose, so the backward pass is the same product."""
-
-    @staticmethod
-    def forward(context: Any, nodes: Tensor, matrix: Bipartite) -> Tensor:
-        context.matrix = matrix
-        users, items = nodes.split([matrix.user_count, matrix.item_count])
-        return torch.cat([matrix.to_users @ items, matrix.to_items @ users])
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return context.matrix @ gradients[0], None
+        users, items = nodes.split([self.user_count, self.item_count])
+        return torch.cat([self.to_users @ items, self.to_items @ users])
 
 
 def normalised_adjacency(endorsed: csr_array, team: Team) -> Bipartite:
@@ -89,11 +73,12 @@ def encode(adjacency: Bipartite, features: Tensor, layers: int) -> tuple[Tensor,
     """LightGCN without layer 0: Z = AX + ... + AᴸX. Returns Z and the H for which Z = AH.
 
     A user's row of Z is thus a weighted sum of their items' rows of H, which lets a server
-    compute it from a history alone.
+    compute it from a history alone. The map is linear and symmetric, so it also takes a gradient
+    of Z to that of X.
     """
     messages = features
     for _ in range(layers - 1):
-        messages = features + adjacency @ messages
+        messages = (adjacency @ messages).add_(features)
     return adjacency @ messages, messages
 
 

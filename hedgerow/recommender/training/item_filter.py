@@ -59,7 +59,7 @@ def fit_filter(endorsed: csr_array, count: int | None, seed: int, team: Team) ->
     )
 
     penalty = RIDGE * np.sqrt(own_weight * own_weight.mean())
-    room = max(BYTES_PER_PASS, BYTES_PER_ITEM * item_count)
+    room = max(BYTES_PER_PASS, BYTES_PER_ITEM * len(targets))
     passes = 1 + 2 * neighbours.size * shape[1] // room
     parts = zip(np.array_split(neighbours, passes), np.array_split(overlaps, passes), strict=True)
     weights = np.concatenate([regress(pairs, penalty, *part) for part in parts])

@@ -4,6 +4,9 @@ Propagation costs the same whatever the batch, so every step uses the whole grap
 steps do the work of thousands of small ones.
 """
 
+from collections.abc import Callable
+from typing import cast
+
 import numpy as np
 import torch
 from scipy.sparse import csr_array
@@ -17,7 +20,7 @@ from hedgerow.recommender.training.graph import (
     spectral_start,
 )
 from hedgerow.recommender.training.losses import Views, self_supervised_loss
-from hedgerow.recommender.training.mixing import Mixer, PositiveFinder
+from hedgerow.recommender.training.mixing import PADDING, Mixer, PositiveFinder
 from hedgerow.recommender.training.options import Options
 from hedgerow.recommender.training.ranking import RankingLoss
 from hedgerow.recommender.training.team import Team
@@ -61,37 +64,61 @@ class SimSgrTrainer:
         )
 
     def step(self) -> None:
-        encoded, _ = encode(self.adjacency, self.features, self.options.layers)
-        unit = normalize(encoded)
         self.optimiser.zero_grad()
-        if self.ranking is None:
-            self._own_loss(encoded, unit, LONE_BATCH).backward()
-        else:
-            outputs = [unit]
-            gradients = [self.ranking.gradient(unit, *self.ranking.draw(self.random))]
-            if self.options.joint_weight:
-                outputs.append(self._own_loss(encoded, unit, JOINT_BATCH))
-                gradients.append(
-                    self.team.tensor(self.options.joint_weight * self.options.temperature)
-                )
-            torch.autograd.backward(outputs, gradients)
+        self.features.grad = self.gradient()
         self.optimiser.step()
         self.averaged.lerp_(self.features.detach(), AVERAGING)
+
+    def gradient(self) -> Tensor:
+        """Of the loss by the features. Autograd sees only the batch's rows.
+
+        For the whole graph the chain rule is applied here, in place: a pass over every node is
+        bound by memory, and autograd makes several times as many.
+        """
+        options = self.options
+        unit, _ = encode(self.adjacency, self.features.detach(), options.layers)
+        lengths = unit.norm(dim=1, keepdim=True).clamp_(min=1e-12)
+        unit /= lengths
+        if self.ranking is None:
+            gradient, weight, batch_size = torch.zeros_like(unit), 1.0, LONE_BATCH
+        else:
+            gradient = self.ranking.gradient(unit, *self.ranking.draw(self.random))
+            weight, batch_size = options.joint_weight * options.temperature, JOINT_BATCH
+        # From unit rows to the encoder's: a row's length makes no difference.
+        along = (gradient[:, None] @ unit[:, :, None]).squeeze(2)
+        gradient.addcmul_(unit, along, value=-1).div_(lengths)
+        if weight:
+            rows, loss_of = self.draw_batch(unit, batch_size)
+            encoded = (unit[rows] * lengths[rows]).requires_grad_()
+            (weight * loss_of(encoded)).backward()
+            gradient.index_add_(0, rows, cast(Tensor, encoded.grad))
+        return encode(self.adjacency, gradient, options.layers)[0]
+
+    def draw_batch(self, unit: Tensor, size: int) -> tuple[Tensor, Callable[[Tensor], Tensor]]:
+        """The nodes of a batch and their positives, and SimSGR's loss given their rows of Z."""
+        users = self._draw(self.degrees[: self.user_count], size)
+        items = self._draw(self.degrees[self.user_count :], size) + self.user_count
+        batch = np.concatenate([users, items])
+        positives, targets = self.finder.find(batch, unit, self.random), self.team.tensor(batch)
+        nodes = torch.column_stack([targets, positives])
+        rows, places = torch.where(nodes == PADDING, targets[:, None], nodes).unique(
+            return_inverse=True
+        )
+        places.masked_fill_(nodes == PADDING, PADDING)
+
+        def loss_of(encoded: Tensor) -> Tensor:
+            vectors = encoded if self.options.loss == "ic_printed" else normalize(encoded)
+            own = vectors.index_select(0, places[:, 0])
+            mixed = self.mixer(vectors, own, places[:, 1:])
+            sides = slice(len(users)), slice(len(users), None)
+            user_views, item_views = (Views(own[side], mixed[side]) for side in sides)
+            return self_supervised_loss(user_views, item_views, self.options)
+
+        return rows, loss_of
 
     def item_vectors(self) -> tuple[Floats, Floats]:
         encoded, contexts = item_views(self.adjacency, self.averaged, self.options.layers)
         return normalize(encoded).cpu().numpy(), contexts.cpu().numpy()
-
-    def _own_loss(self, encoded: Tensor, unit: Tensor, batch_size: int) -> Tensor:
-        nodes = encoded if self.options.loss == "ic_printed" else unit
-        users = self._draw(self.degrees[: self.user_count], batch_size)
-        items = self._draw(self.degrees[self.user_count :], batch_size) + self.user_count
-        batch = np.concatenate([users, items])
-        targets = nodes.index_select(0, self.team.tensor(batch))
-        mixed = self.mixer(nodes, targets, self.finder.find(batch, unit.detach(), self.random))
-        sides = slice(len(users)), slice(len(users), None)
-        user_views, item_views = (Views(targets[side], mixed[side]) for side in sides)
-        return self_supervised_loss(user_views, item_views, self.options)
 
     def _draw(self, degrees: Ints, most: int) -> Ints:
         odds = degrees**BATCH_EXPONENT

@@ -31,13 +31,31 @@ USER_VIEWS = losses.Views(*normal(2, 9, 6, seed=1))
 ITEM_VIEWS = losses.Views(*normal(2, 7, 6, seed=2))
 
 
+def dense_encoding(features, layers):
+    return sum(ADJACENCY.matrix_power(layer + 1) @ features for layer in range(layers))
+
+
 @pytest.mark.parametrize("layers", [1, 2, 3])
-def test_equation_1_the_encoder_and_its_gradient(layers):
-    features = normal(USERS + ITEMS, 6).requires_grad_()
+def test_equation_1_the_encoder(layers):
+    features = normal(USERS + ITEMS, 6)
     fast, _ = encode(normalised_adjacency(ENDORSED, Team()), features, layers)
-    dense = sum(ADJACENCY.matrix_power(layer + 1) @ features for layer in range(layers))
-    assert_close(fast, dense)
-    assert_close(*(torch.autograd.grad(encoded, features, UNIT) for encoded in (fast, dense)))
+    assert_close(fast, dense_encoding(features, layers))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [Options(), Options(joint=False, layers=3), Options(loss="ic_printed", layers=1, k_pos=3)],
+)
+def test_a_steps_gradient_is_what_autograd_gives_for_the_dense_graph(options):
+    trainer, twin = (SimSgrTrainer(ENDORSED, 6, options, 0, Team()) for _ in range(2))
+    encoded = dense_encoding(twin.features, options.layers)
+    unit, loss, weight = normalize(encoded), 0, 1
+    if options.joint:
+        pull = twin.ranking.gradient(unit, *twin.ranking.draw(twin.random))
+        loss, weight = (pull * unit).sum(), options.joint_weight * options.temperature
+    rows, loss_of = twin.draw_batch(unit.detach(), USERS + ITEMS)
+    (loss + weight * loss_of(encoded[rows])).backward()
+    assert_close(trainer.gradient(), twin.features.grad, rtol=1e-3, atol=1e-6)
 
 
 def test_folding_a_user_in_gives_the_vector_that_training_gave():
