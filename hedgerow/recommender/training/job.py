@@ -31,6 +31,9 @@ class Recipe:
     most_checks: int
     blend: Blend  # where fitting starts from, and what stands when there is too little data
     fits_blend: bool = True
+    # Dimensions times steps times endorsements, past which no larger or longer fit is tried. This
+    # keeps a large graph's time predictable, and leaves every choice open for a small one.
+    most_work: float = 3e10
 
 
 def _light_gcn(
@@ -45,7 +48,7 @@ def _light_gcn(
 RECIPES = {
     "hybrid": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 3.0, 1.5, 5.5, 0.7, 0.25, 1.0)),
     "simsgr": Recipe(SimSgrTrainer, 20, 5, Blend(8.0, 8.0, 1.5, 5.5, 1.0, 1.0, 1.0)),
-    "lightgcn": Recipe(_light_gcn, 100, 40, Blend(1.0, 1.0), fits_blend=False),
+    "lightgcn": Recipe(_light_gcn, 100, 40, Blend(1.0, 1.0), fits_blend=False, most_work=np.inf),
 }
 
 

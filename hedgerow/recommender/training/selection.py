@@ -1,6 +1,6 @@
 """Chooses the stopping point, the size and the blend on held-out endorsements."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -40,7 +40,8 @@ def choose_settings(job: Job, fitting: csr_array, held_out: csr_array) -> Settin
     if held_out.nnz >= FEWEST_HELD_OUT:
         validation = Validation(fitting, held_out, job.seed)
         item_filter = job.item_filter(fitting, "Trying the filter")
-        runs = (_trials(job, validation, item_filter, size, checks) for size in sizes)
+        plans = affordable(sizes, checks, recipe.most_work / fitting.nnz)
+        runs = (_trials(job, validation, item_filter, *plan) for plan in plans.items())
         leader = next(runs)
         best = next(leader)
         for run in runs:
@@ -54,6 +55,13 @@ def choose_settings(job: Job, fitting: csr_array, held_out: csr_array) -> Settin
             best = trial
     blend = {name: round(job.team.agreed(w), 3) for name, w in best.blend._asdict().items()}
     return Settings(dimensions=best.dimensions, steps=best.steps, blend=blend)
+
+
+def affordable(sizes: Sequence[int], checks: list[int], work: float) -> dict[int, list[int]]:
+    """The checks to try at each size. The first check of the first size is always among them."""
+    most = max(work, sizes[0] * checks[0])
+    plans = {size: [steps for steps in checks if size * steps <= most] for size in sizes}
+    return {size: own for size, own in plans.items() if own}
 
 
 def _trials(

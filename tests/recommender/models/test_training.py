@@ -12,6 +12,7 @@ from hedgerow.recommender.feedback import positives
 from hedgerow.recommender.models import Blend, Model
 from hedgerow.recommender.training import parse_options, ranking, train
 from hedgerow.recommender.training.options import Aggregation, Loss, PositiveSet
+from hedgerow.recommender.training.selection import affordable
 from hedgerow.recommender.training.validation import Shortlists, hold_out
 from hedgerow.schema.errors import InputError
 from tests.recommender.models.planted import clubs, ring
@@ -66,6 +67,13 @@ def test_validation_holds_out_each_users_latest_items_but_never_all():
     assert 0.05 < held_out.nnz / positives(events).nnz < 0.15
     for user in np.flatnonzero(np.diff(held_out.indptr)):
         assert held_out[[user]].indices.max() < fitting[[user]].indices.min()
+
+
+def test_a_large_graph_tries_only_what_it_can_afford():
+    sizes, checks = (64, 128, 256), [20, 40, 60]
+    assert affordable(sizes, checks, 256 * 60) == dict.fromkeys(sizes, checks)
+    assert affordable(sizes, checks, 3000) == {64: [20, 40], 128: [20]}
+    assert affordable(sizes, checks, 1) == {64: [20]}
 
 
 def test_fitting_the_blend_recovers_planted_weights():
