@@ -3,6 +3,7 @@
 import atexit
 import gc
 import os
+import sys
 
 import click
 
@@ -29,5 +30,10 @@ def run() -> None:
     os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
     # Collecting what imports create would take a fifth of a short command.
     gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
+    atexit.register(_skip_last_collection)
     main()
+
+
+def _skip_last_collection() -> None:
+    if "torch" not in sys.modules:  # its extensions report whatever is left as a leak
+        gc.freeze()
