@@ -24,6 +24,9 @@ class Blend(NamedTuple):
     spread: float = 0.0
 
 
+BY_POPULARITY = Blend(light_popularity=1.0, heavy_popularity=1.0)
+
+
 def blended(
     weights: Any, affinity: Any, links: Any, popularity: Any, spread: Any, history_size: Any
 ) -> Any:

@@ -39,6 +39,7 @@ class Model:
         contexts: Floats | None = None,
         item_filter: Filter | None = None,
         spread: Floats | float = 0.0,
+        short_history: float = 0.0,
     ) -> Self:
         """From what a trainer learnt, and each item's count of endorsements."""
         trained = endorsements > 0
@@ -53,6 +54,7 @@ class Model:
             (spread * trained).astype(np.float32),
             trained,
             np.array(blend, np.float32),
+            np.array([short_history], np.float32),
         )
         return cls(parts, np.linalg.norm(parts.vectors.decoded(), axis=1), trained)
 
@@ -67,14 +69,16 @@ class Model:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
+        """What format 1 lacks is zero, which leaves its scores as they were."""
         parts = Parts(
             Vectors(arrays["vectors_codes"], arrays["vectors_step"]),
             Vectors(arrays["contexts_codes"], arrays["contexts_step"]),
             Filter(arrays["filter_start"], arrays["filter_target"], arrays["filter_weight"]),
             arrays["popularity"],
-            arrays.get("spread", np.zeros_like(arrays["popularity"])),  # format 1 has none
+            arrays.get("spread", np.zeros_like(arrays["popularity"])),
             arrays["known"],
             np.array(Blend(*arrays["blend"]), np.float32),
+            arrays.get("short_history", np.zeros(1, np.float32)),
         )
         return cls(parts, arrays["lengths"], arrays["trained"])
 

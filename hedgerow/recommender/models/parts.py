@@ -52,3 +52,4 @@ class Parts(NamedTuple):
     spread: Floats  # how much less affinity its own users have than most items' users do
     known: Mask  # trained or placed
     blend: Floats
+    short_history: Floats  # one number: a history shorter than this leans towards popularity

@@ -4,7 +4,7 @@ import heapq
 
 import numpy as np
 
-from hedgerow.recommender.models.blend import blended
+from hedgerow.recommender.models.blend import BY_POPULARITY, blended
 from hedgerow.recommender.models.parts import Parts, Vectors
 from hedgerow.schema.arrays import Floats, Ints, Mask
 from hedgerow.schema.compiled import kernel
@@ -15,6 +15,7 @@ QUERY_STEPS = np.float32(np.iinfo(np.int16).max)
 # A loop of known length over unsigned positions is unrolled whole, which saves a third.
 BLOCK = 64
 
+_BY_POPULARITY = np.array(BY_POPULARITY, np.float32)
 _blended = kernel(inline="always")(blended)
 
 
@@ -80,6 +81,10 @@ def signals(parts: Parts, history: Ints) -> tuple[Floats, Floats]:
 @kernel()
 def combine(parts: Parts, affinity: Floats, links: Floats, history_size: int) -> Floats:
     blend, popularity, spread, known = parts.blend, parts.popularity, parts.spread, parts.known
+    if history_size < parts.short_history[0]:
+        # The blend was fitted to longer histories, and would trust this one too far.
+        trust = np.float32(np.sqrt(history_size / parts.short_history[0]))
+        blend = _BY_POPULARITY + trust * (blend - _BY_POPULARITY)
     weights = (blend[0], blend[1], blend[2], blend[3], blend[4], blend[5], blend[6])
     size = np.float32(history_size)
     scores = np.empty(len(known), np.float32)

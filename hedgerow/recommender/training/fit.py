@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 
 from hedgerow.recommender.feedback import positives
-from hedgerow.recommender.models import Blend, Model
+from hedgerow.recommender.models import Model
+from hedgerow.recommender.models.blend import BY_POPULARITY
 from hedgerow.recommender.training.options import Settings, options_for
 from hedgerow.schema.errors import InputError, NotReadyError
 from hedgerow.schema.events import Events
 from hedgerow.schema.progress import Progress, silent
-
-BY_POPULARITY = Blend(light_popularity=1.0, heavy_popularity=1.0)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,11 @@ from hedgerow.recommender.training.item_filter import fit_filter
 from hedgerow.recommender.training.options import Options, Settings
 from hedgerow.recommender.training.simsgr import SimSgrTrainer
 from hedgerow.recommender.training.team import Team
-from hedgerow.schema.arrays import Floats
+from hedgerow.schema.arrays import Floats, Ints
 from hedgerow.schema.progress import Progress
+
+# This share of the users have histories too short, and too few, for the blend to be fitted to.
+SHORT_HISTORIES = 0.05
 
 
 class Trainer(Protocol):
@@ -66,7 +69,7 @@ class Job:
         for step in range(settings["steps"]):
             trainer.step()
             self.progress("Training", step + 1, settings["steps"])
-        return snapshot(endorsed, trainer, item_filter, Blend(**settings["blend"]))
+        return self.snapshot(endorsed, trainer, item_filter, Blend(**settings["blend"]))
 
     def trainer(self, endorsed: csr_array, dimensions: int) -> Trainer:
         return self.recipe.trainer(endorsed, dimensions, self.options, self.seed, self.team)
@@ -79,16 +82,23 @@ class Job:
         self.progress(task, 1, 1)
         return item_filter
 
+    def snapshot(
+        self, endorsed: csr_array, trainer: Trainer, item_filter: Filter | None, blend: Blend
+    ) -> Model:
+        """The model as it would be served now."""
+        counts = np.bincount(endorsed.indices, minlength=endorsed.shape[1])
+        vectors, contexts = trainer.item_vectors()
+        if not self.recipe.fits_blend:
+            return Model.build(counts, blend, vectors, contexts, item_filter)
+        spread = _spread(endorsed, counts, vectors, contexts)
+        short = float(np.quantile(np.diff(endorsed.indptr), SHORT_HISTORIES))
+        return Model.build(counts, blend, vectors, contexts, item_filter, spread, short)
 
-def snapshot(
-    endorsed: csr_array, trainer: Trainer, item_filter: Filter | None, blend: Blend
-) -> Model:
-    """The model as it would be served now."""
-    counts = np.bincount(endorsed.indices, minlength=endorsed.shape[1])
-    vectors, contexts = trainer.item_vectors()
+
+def _spread(endorsed: csr_array, counts: Ints, vectors: Floats, contexts: Floats) -> Floats:
+    """An item whose users are all alike is wanted only by those very close to it."""
     users = endorsed @ contexts
     users /= np.linalg.norm(users, axis=1, keepdims=True).clip(min=1e-12)
-    # An item whose users are all alike is wanted only by those very close to it.
     affinity = np.einsum("id,id->i", endorsed.T @ users, vectors) / counts.clip(min=1)
-    spread = affinity[counts > 0].mean() - affinity
-    return Model.build(counts, blend, vectors, contexts, item_filter, spread)
+    spread: Floats = affinity[counts > 0].mean() - affinity
+    return spread

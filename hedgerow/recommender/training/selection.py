@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from hedgerow.recommender.models import Blend
 from hedgerow.recommender.models.parts import Filter
-from hedgerow.recommender.training.job import Job, snapshot
+from hedgerow.recommender.training.job import Job
 from hedgerow.recommender.training.options import Settings
 from hedgerow.recommender.training.validation import Validation
 
@@ -74,7 +74,7 @@ def _trials(
             trainer.step()
             job.progress(f"Trying {size} dimensions", step + 1, None)
         shortlists = validation.shortlists(
-            snapshot(validation.fitting, trainer, item_filter, blend)
+            job.snapshot(validation.fitting, trainer, item_filter, blend)
         )
         if job.recipe.fits_blend:
             blend = shortlists.fitted(blend)

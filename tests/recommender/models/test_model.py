@@ -46,6 +46,15 @@ def test_scores_match_a_dense_computation():
     assert model.scores(HISTORY) == pytest.approx(expected, abs=0.02)
 
 
+def test_a_history_shorter_than_the_training_users_leans_towards_popularity(model):
+    assert model.parts.short_history.tolist() == [6]
+    trusting = Model.from_arrays(model.to_arrays() | {"short_history": np.zeros(1, np.float32)})
+    trust = np.sqrt(3 / 6)
+    leaning = trust * trusting.scores(HISTORY) + (1 - trust) * model.parts.popularity
+    assert model.scores(HISTORY)[:40] == pytest.approx(leaning[:40], abs=1e-4)
+    assert np.array_equal(model.scores(np.arange(10, 16)), trusting.scores(np.arange(10, 16)))
+
+
 def test_rows_and_masks_of_another_catalogue_are_refused(model):
     with pytest.raises(IndexError):
         model.scores(np.array([ITEM_COUNT]))
