@@ -1,5 +1,5 @@
 import json
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, date, datetime, timedelta, timezone
 
 import pytest
 from hypothesis import HealthCheck, given, settings
@@ -88,6 +88,34 @@ def test_the_order_of_day_and_month_is_never_guessed(column):
     assert column("time", ["03/04/2024"], date_order="mdy") == [march]
     assert column("time", ["03/04/2024", "13/04/2024"])[0] == april
     assert column("time", ["03/04/2024", "04/13/2024"])[0] == march
+
+
+@pytest.mark.parametrize(
+    "cells", [["24-03-01"], ["24年3月1日"], ["24/03/01", "24/03/02"], ["24.03.01", "24.03.20"]]
+)
+def test_a_short_year_that_may_come_first_is_asked_about(column, cells):
+    with pytest.raises(InputError, match=r"line 2: .* year first or last.*--date-order"):
+        column("time", cells)
+    assert column("time", cells, date_order="ymd")[:1] == column("time", ["2024-03-01"])
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.dates(date(1995, 1, 1), date(2035, 1, 1)),
+    st.integers(2, 800),
+    st.sampled_from(["%y-%m-%d", "%y/%m/%d", "%d-%m-%y", "%d/%m/%y", "%m/%d/%y", "%d.%m.%y"]),
+)
+def test_days_with_short_years_are_never_misread(column, first, count, format):
+    days = [first + timedelta(offset) for offset in range(count)]
+    try:
+        read = column("time", [day.strftime(format) for day in days])
+    except InputError as error:
+        read = str(error)
+    if isinstance(read, str):
+        assert "--date-order" in read
+        assert format.startswith("%y") or count < 31
+    else:
+        assert read == column("time", [day.isoformat() for day in days])
 
 
 def test_a_spreadsheets_days_are_never_guessed(column):

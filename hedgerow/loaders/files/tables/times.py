@@ -1,5 +1,6 @@
 """Times as counts since 1970 or as dates, read into milliseconds since 1970 UTC."""
 
+import numpy as np
 import polars as pl
 
 from hedgerow.loaders.files.options import ReadOptions
@@ -104,6 +105,13 @@ def _from_dates(table: Table, text: pl.Series, order: str | None) -> pl.Series:
     days = plain.str.replace(_CLOCK, " ")
     distinct = days.drop_nulls().unique(maintain_order=True)
     dates = _dates(distinct, order or _date_order(table, days, distinct))
+    if not order and _may_be_year_first(distinct, dates):
+        raise table.ambiguous(
+            days.is_in(distinct.filter(dates.ne_missing(_dates(distinct, "ymd"))).implode()),
+            days.str.strip_chars(),
+            "may put the year first or last",
+            "Say --date-order ymd, dmy or mdy.",
+        )
     midnight = days.replace_strict(distinct, dates.dt.epoch("ms"), default=None)
     return midnight + _since_midnight(plain)
 
@@ -134,6 +142,21 @@ def _date_order(table: Table, days: pl.Series, distinct: pl.Series) -> str:
             "Say --date-order dmy or --date-order mdy.",
         )
     return "dmy"
+
+
+def _may_be_year_first(days: pl.Series, year_last: pl.Series) -> bool:
+    """Days taken for two-digit years scatter over decades, so the closer reading is the likelier.
+
+    Where neither is closer, as for a single day, slashes and dots mean that the year is last.
+    """
+    year_first = _dates(days, "ymd")
+    differ = year_first != year_last
+    if year_first.count() < year_last.count() or not differ.any():
+        return year_first.count() > year_last.count()
+    first, last = (
+        np.ptp(dates.filter(differ.is_not_null()).to_numpy()) for dates in (year_first, year_last)
+    )
+    return bool(first < last or (first == last and not days.str.contains(r"\d[./]\d").any()))
 
 
 def _since_midnight(text: pl.Series) -> pl.Series:
