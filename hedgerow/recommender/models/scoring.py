@@ -14,6 +14,8 @@ UNKNOWN_SCORE = np.float32(-100)
 QUERY_STEPS = np.float32(np.iinfo(np.int16).max)
 # A loop of known length over unsigned positions is unrolled whole, which saves a third.
 BLOCK = 64
+# With less trust in a short history, the bestsellers crowd out what it says.
+LEAST_TRUST = 0.6
 
 _BY_POPULARITY = np.array(BY_POPULARITY, np.float32)
 _blended = kernel(inline="always")(blended)
@@ -83,7 +85,7 @@ def combine(parts: Parts, affinity: Floats, links: Floats, history_size: int) ->
     blend, popularity, spread, known = parts.blend, parts.popularity, parts.spread, parts.known
     if history_size < parts.short_history[0]:
         # The blend was fitted to longer histories, and would trust this one too far.
-        trust = np.float32(np.sqrt(history_size / parts.short_history[0]))
+        trust = np.float32(max(np.sqrt(history_size / parts.short_history[0]), LEAST_TRUST))
         blend = _BY_POPULARITY + trust * (blend - _BY_POPULARITY)
     weights = (blend[0], blend[1], blend[2], blend[3], blend[4], blend[5], blend[6])
     size = np.float32(history_size)

@@ -55,6 +55,13 @@ def test_a_history_shorter_than_the_training_users_leans_towards_popularity(mode
     assert np.array_equal(model.scores(np.arange(10, 16)), trusting.scores(np.arange(10, 16)))
 
 
+def test_one_item_still_decides_the_list_when_training_histories_are_long(model):
+    wary = Model.from_arrays(model.to_arrays() | {"short_history": np.array([1e4], np.float32)})
+    trusting = Model.from_arrays(model.to_arrays() | {"short_history": np.zeros(1, np.float32)})
+    leaning = 0.6 * trusting.scores(HISTORY[:1]) + 0.4 * model.parts.popularity
+    assert wary.scores(HISTORY[:1])[:40] == pytest.approx(leaning[:40], abs=1e-4)
+
+
 def test_rows_and_masks_of_another_catalogue_are_refused(model):
     with pytest.raises(IndexError):
         model.scores(np.array([ITEM_COUNT]))
