@@ -48,6 +48,7 @@ def test_seconds_milliseconds_and_offsets_give_the_same_instants(column, spellin
         ("11/14/2023 12:00 AM", MIDNIGHT),
         ("14/11/23", MIDNIGHT),
         ("14.11.2023", MIDNIGHT),
+        ("14. 11. 23", MIDNIGHT),
         ("2023/11/14", MIDNIGHT),
         ("20231114", MIDNIGHT),
         ("14-Nov-23", MIDNIGHT),
@@ -91,12 +92,24 @@ def test_the_order_of_day_and_month_is_never_guessed(column):
 
 
 @pytest.mark.parametrize(
-    "cells", [["24-03-01"], ["24年3月1日"], ["24/03/01", "24/03/02"], ["24.03.01", "24.03.20"]]
+    "cells",
+    [
+        ["24-03-01"],
+        ["24年3月1日"],
+        ["24/03/01", "24/03/02"],
+        ["24.03.01", "24.03.20"],
+        ["24/03/01", "24/03/02", "13/05/2024"],
+        ["24/03/01", *(f"{year}/{month:02}/01" for year in (22, 23) for month in range(1, 13))],
+    ],
 )
 def test_a_short_year_that_may_come_first_is_asked_about(column, cells):
     with pytest.raises(InputError, match=r"line 2: .* year first or last.*--date-order"):
         column("time", cells)
     assert column("time", cells, date_order="ymd")[:1] == column("time", ["2024-03-01"])
+
+
+def test_the_stated_order_holds_for_named_months(column):
+    assert column("time", ["23-Nov-14"], date_order="ymd") == [MIDNIGHT]
 
 
 @settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])

@@ -26,6 +26,9 @@ _CLOCK = (
 )
 _WEEKDAY_OR_ORDINAL = r"(?i)\b(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*|(\d)(?:st|nd|rd|th)\b|\bat\b"
 _NAMED_MONTH = ("%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d")
+_SHORT_NUMBERS = r"^\s*\d\d?(?:[-/.\s年月]+\d\d?){2}[.,日\s]*$"
+_TWENTY_YEARS = np.timedelta64(20 * 365, "D")
+_SAY_ORDER = "Say --date-order dmy, mdy or ymd."
 
 
 def read_times(table: Table, options: ReadOptions) -> pl.Series:
@@ -104,14 +107,17 @@ def _from_dates(table: Table, text: pl.Series, order: str | None) -> pl.Series:
     plain = text.str.normalize("NFKC")
     days = plain.str.replace(_CLOCK, " ")
     distinct = days.drop_nulls().unique(maintain_order=True)
-    dates = _dates(distinct, order or _date_order(table, days, distinct))
-    if not order and _may_be_year_first(distinct, dates):
-        raise table.ambiguous(
-            days.is_in(distinct.filter(dates.ne_missing(_dates(distinct, "ymd"))).implode()),
-            days.str.strip_chars(),
-            "may put the year first or last",
-            "Say --date-order ymd, dmy or mdy.",
-        )
+    if order is None:
+        order = _date_order(table, days, distinct)
+        short = distinct.filter(distinct.str.contains(_SHORT_NUMBERS))
+        if _may_be_year_first(short, order):
+            raise table.ambiguous(
+                days.is_in(short.implode()),
+                days.str.strip_chars(),
+                "may put the year first or last",
+                _SAY_ORDER,
+            )
+    dates = _dates(distinct, order)
     midnight = days.replace_strict(distinct, dates.dt.epoch("ms"), default=None)
     return midnight + _since_midnight(plain)
 
@@ -121,8 +127,9 @@ def _dates(days: pl.Series, order: str) -> pl.Series:
     words = words.str.replace_all(r"[-/.,\s年月日]+", " ").str.strip_chars()
     words = words.set(words.str.count_matches(" ") != 2, None)  # or 2012-11 would be 20 12 11
     short = " ".join(f"%{letter}" for letter in order)
+    ordered = short, short.replace("y", "Y"), short.replace("m", "B")
     dates = pl.Series(dtype=pl.Date).clear(len(days))
-    for format in (short, short.replace("y", "Y"), "%Y %m %d", *_NAMED_MONTH):
+    for format in (*ordered, "%Y %m %d", *_NAMED_MONTH):
         read = words.str.to_date(format, strict=False)
         dates = dates.fill_null(read.set((read.dt.year() < 1000).fill_null(False), None))
     return dates
@@ -139,24 +146,26 @@ def _date_order(table: Table, days: pl.Series, distinct: pl.Series) -> str:
             days == unsure[0],
             days.str.strip_chars(),
             "may put the day or the month first",
-            "Say --date-order dmy or --date-order mdy.",
+            _SAY_ORDER,
         )
     return "dmy"
 
 
-def _may_be_year_first(days: pl.Series, year_last: pl.Series) -> bool:
-    """Days taken for two-digit years scatter over decades, so the closer reading is the likelier.
+def _may_be_year_first(days: pl.Series, order: str) -> bool:
+    """Days taken for two-digit years scatter over decades, and only that rules the reading out.
 
-    Where neither is closer, as for a single day, slashes and dots mean that the year is last.
+    A single day cannot scatter. There, slashes and dots mean that the year is last.
     """
-    year_first = _dates(days, "ymd")
+    year_first, year_last = _dates(days, "ymd"), _dates(days, order)
     differ = year_first != year_last
-    if year_first.count() < year_last.count() or not differ.any():
+    if year_first.count() < 0.95 * year_last.count() or not differ.any():  # a few may be strays
         return year_first.count() > year_last.count()
     first, last = (
         np.ptp(dates.filter(differ.is_not_null()).to_numpy()) for dates in (year_first, year_last)
     )
-    return bool(first < last or (first == last and not days.str.contains(r"\d[./]\d").any()))
+    if not last:
+        return not days.str.contains(r"\d[./]").any()
+    return bool(first <= max(last, min(30 * last, _TWENTY_YEARS)))
 
 
 def _since_midnight(text: pl.Series) -> pl.Series:
