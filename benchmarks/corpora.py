@@ -11,18 +11,9 @@ from hedgerow.loaders.linking import link_papers
 from hedgerow.recommender.reading import Library
 from hedgerow.schema.identifiers import identifiers
 from hedgerow.schema.links import Links
-from hedgerow.schema.text import stemmed_text
+from tests.papers import COLUMNS, frame
 
 FOLDERS = {"Hep-Th": "hep-th", "vispub": "vispub", "CiteULike": "citeulike-a"}
-COLUMNS = {
-    "id": pl.String,
-    "title": pl.String,
-    "abstract": pl.String,
-    "year": pl.Int32,
-    "month": pl.Int32,
-    "authors": pl.List(pl.String),
-    "keywords": pl.List(pl.String),
-}
 
 
 @dataclass(frozen=True)
@@ -64,7 +55,6 @@ def read_corpus(name):
         for keys in record.references
         if not rows.keys().isdisjoint(keys)
     }
-    columns = {column: [getattr(record, column) for record in records] for column in COLUMNS}
-    terms = [stemmed_text(record.title, record.abstract, record.keywords) for record in records]
-    papers = pl.DataFrame(columns, schema=COLUMNS).with_columns(terms=pl.Series(terms))
+    fields = COLUMNS.keys() - {"terms"}
+    papers = frame(*({name: getattr(record, name) for name in fields} for record in records))
     return Corpus(papers, *np.array(sorted(citations), np.int32).T)

@@ -8,6 +8,7 @@ from hedgerow.schema.links import Links
 from hedgerow.schema.text import stemmed_text
 
 COLUMNS = {
+    "id": pl.String,
     "title": pl.String,
     "abstract": pl.String,
     "year": pl.Int32,

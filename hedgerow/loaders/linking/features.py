@@ -104,8 +104,8 @@ class PairFeatures:
             content.kta(source, target),
             row_dots(content.words, content.words, source, target),
             row_dots(content.authors, content.authors, source, target),
+            # Not the date itself: that teaches the model to pass over the newest papers.
             np.nan_to_num(content.time[source] - content.time[target]),
-            np.nan_to_num(content.time[source]),
             self._reference_count[source],
             self._reference_count[target],
             self._citer_count[source],
