@@ -74,7 +74,7 @@ def read_manifest(folder: Path) -> Manifest:
 
 
 def read_snapshot(folder: Path, manifest: Manifest, *, trusted: bool = False) -> View:
-    """Files that others copy into place are checked and read whole. Our own are just mapped."""
+    """Files that others copy here are checked and read whole. Our own arrays are mapped."""
     subfolder = folder / manifest.subfolder
     try:
         if not trusted:
