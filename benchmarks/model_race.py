@@ -11,6 +11,7 @@ from, the same for all data.
 import sys
 import time
 from math import ceil, inf
+from statistics import median
 
 import torch
 from numba import config
@@ -29,6 +30,7 @@ from hedgerow.recommender.training.team import Team
 NAMES = ("yelp2018", "gowalla")
 PUBLISHED_LIGHTGCN = {"yelp2018": 0.0649}
 USERS = 10_000
+ROUNDS = 3
 # Ever longer fits of the hybrid: dimensions, neighbours and steps.
 LADDER = ((16, 25, 0), (16, 50, 0), (32, 50, 0), (32, 50, 4), (64, 50, 8), (64, 100, 20))
 # A fit must beat ALS on validation by this much, so that noise does not choose it.
@@ -102,8 +104,14 @@ def rows(name):
     events, test = train_and_test(name)
     als_settings = tuned_als(events)
     quick_settings, rung = quickest(events, als_settings)
-    races = [(f"ALS {quick_settings}", *als_race(events, test, als_settings, quick_settings))]
-    model, seconds = timed(our_fit, events, *rung)
+    theirs, ours = [], []
+    for _ in range(ROUNDS):
+        goal, seconds = als_race(events, test, als_settings, quick_settings)
+        theirs.append(seconds)
+        model, seconds = timed(our_fit, events, *rung)
+        ours.append(seconds)
+    print(f"ALS took {theirs}, and we took {ours}", file=sys.stderr)
+    races, seconds = [(f"ALS {quick_settings}", goal, median(theirs))], median(ours)
     recall = evaluate(model, events, test, max_users=USERS).recall
     if name in PUBLISHED_LIGHTGCN:
         races.append(("LightGCN, one epoch", PUBLISHED_LIGHTGCN[name], lightgcn_epoch(events)))

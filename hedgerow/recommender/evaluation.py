@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.recommender.feedback import positives, rating_threshold, seen
 from hedgerow.recommender.models import Model
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask, among, sorted_distinct
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import NO_TIME, Events
 
@@ -87,14 +87,14 @@ def evaluate_lists(rank: Ranker, train: Events, test: Events, max_users: int | N
     ranked, wanted = rank(users, positives(train, threshold)[users], known[users]), wanted[users]
     found, counts = hits(ranked, wanted.indptr, wanted.indices), np.diff(wanted.indptr)
     recalls = found.sum(axis=1) / counts
-    coverage = len(np.unique(ranked[ranked >= 0])) / train.item_count
+    coverage = len(sorted_distinct(ranked[ranked >= 0])) / train.item_count
     return Accuracy(float(recalls.mean()), ndcg(found, counts), coverage, users, recalls)
 
 
 def hits(ranked: Ints, indptr: Ints, wanted: Ints) -> Mask:
     """Whether each entry of each list is among its user's wanted items."""
     user_keys = np.arange(len(ranked), dtype=np.int64) << 32
-    return np.isin(user_keys[:, None] + ranked, np.repeat(user_keys, np.diff(indptr)) + wanted)
+    return among(user_keys[:, None] + ranked, np.repeat(user_keys, np.diff(indptr)) + wanted)
 
 
 def ndcg(found: Mask, wanted_counts: Ints) -> float:

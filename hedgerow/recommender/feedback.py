@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hedgerow.schema.arrays import Floats, Ints
+from hedgerow.schema.arrays import Floats, Ints, sorted_distinct
 from hedgerow.schema.events import Events
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def endorsed(item: Ints, time: Ints, value: Floats, threshold: float) -> Ints:
     """
     rated = ~np.isnan(value)
     if not rated.any():
-        return np.unique(item)
+        return sorted_distinct(item)
     order = np.lexsort((value, time, rated, item))
     ordered = item[order]
     deciding = order[np.append(ordered[1:] != ordered[:-1], True)]
@@ -63,7 +63,7 @@ def positives(events: Events, threshold: float | None = None) -> "csr_array":
 
 def seen(events: Events) -> "csr_array":
     """Users by items, with a one wherever there is any event."""
-    return _matrix(np.unique(events.pair_keys()), events)
+    return _matrix(sorted_distinct(events.pair_keys()), events)
 
 
 def _matrix(sorted_keys: Ints, events: Events) -> "csr_array":

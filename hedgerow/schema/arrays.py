@@ -32,6 +32,18 @@ def row_entries(starts: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return np.arange(counts.sum()) + np.repeat(shifts, counts), counts
 
 
+def sorted_distinct(values: Ints) -> Ints:
+    """`np.unique` hashes, which takes a hundred times as long for a million distinct keys."""
+    ordered = np.sort(values, axis=None)
+    return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
+
+
+def among(values: Ints, pool: Ints) -> Mask:
+    """`np.isin`, for a pool too large to hash."""
+    ordered = np.sort(pool)
+    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+
+
 def leaders(values: Floats, count: int) -> Ints:
     """The positions of up to `count` positive values, the largest first. The earlier wins a tie."""
     found = np.flatnonzero(values > 0)

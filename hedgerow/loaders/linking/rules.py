@@ -9,7 +9,7 @@ from hedgerow.loaders.linking.content import Content
 from hedgerow.loaders.linking.features import PairFeatures
 from hedgerow.loaders.linking.graph import CitationGraph
 from hedgerow.loaders.linking.sparse import pairs_of, strongest
-from hedgerow.schema.arrays import Floats, Ints
+from hedgerow.schema.arrays import Floats, Ints, sorted_distinct
 from hedgerow.schema.progress import Progress
 
 HIDDEN_SHARE = 0.2
@@ -70,7 +70,7 @@ def _train(content: Content, graph: CitationGraph) -> Callable[[Floats], Floats]
     random = np.random.default_rng(0)
     citing, cited = pairs_of(graph.cites)
     shown = random.random(len(citing)) >= HIDDEN_SHARE
-    sources = np.sort(random.permutation(np.unique(citing))[:TRAINING_PAPERS])
+    sources = np.sort(random.permutation(sorted_distinct(citing))[:TRAINING_PAPERS])
     if np.count_nonzero(~shown) < MIN_EXAMPLES:
         return _untrained
     features = PairFeatures(content, CitationGraph(content, citing[shown], cited[shown]), sources)

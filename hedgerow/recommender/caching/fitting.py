@@ -19,7 +19,7 @@ from hedgerow.recommender.caching.backtest import Trial, default_targets, trials
 from hedgerow.recommender.caching.demand import resized, rows_by_key
 from hedgerow.recommender.caching.forecast import Forecast, normalised, revise
 from hedgerow.recommender.caching.tally import MINUTE
-from hedgerow.schema.arrays import Floats, Ints, Mask, leaders
+from hedgerow.schema.arrays import Floats, Ints, Mask, leaders, sorted_distinct
 from hedgerow.schema.events import NO_CELL, Events
 
 if TYPE_CHECKING:
@@ -213,7 +213,7 @@ def _fit_model(
     def odds_of(weight: float) -> float:
         return weight / (1 - weight) + FLOOR
 
-    users = np.unique(unseen.user[np.diff(histories.indptr)[unseen.user] > 0])
+    users = sorted_distinct(unseen.user[np.diff(histories.indptr)[unseen.user] > 0])
     users = np.sort(random.permutation(users)[: 2 * MOST_USERS])
     rows = np.flatnonzero(np.isin(unseen.user, users))
     ranks = np.empty(len(rows), np.int64)

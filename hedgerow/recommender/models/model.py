@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from hedgerow.recommender.models import scoring
 from hedgerow.recommender.models.blend import Blend, blended
 from hedgerow.recommender.models.parts import Filter, Parts, Vectors, encoded, filter_from
-from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask
+from hedgerow.schema.arrays import Arrays, Floats, Ints, Mask, sorted_distinct
 from hedgerow.schema.compiled import in_threads
 
 if TYPE_CHECKING:
@@ -204,7 +204,7 @@ class Model:
 
         `neighbours` has a row of weights for each. An item with none becomes unknown.
         """
-        used = np.unique(neighbours.indices)
+        used = sorted_distinct(neighbours.indices)
         weights = neighbours[:, used]
         totals = weights.sum(axis=1).clip(min=1e-12)
         lengths, known = self.lengths.copy(), self.known.copy()
