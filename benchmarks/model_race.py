@@ -104,14 +104,14 @@ def rows(name):
     events, test = train_and_test(name)
     als_settings = tuned_als(events)
     quick_settings, rung = quickest(events, als_settings)
-    theirs, ours = [], []
+    als_times, our_times = [], []
     for _ in range(ROUNDS):
         goal, seconds = als_race(events, test, als_settings, quick_settings)
-        theirs.append(seconds)
+        als_times.append(seconds)
         model, seconds = timed(our_fit, events, *rung)
-        ours.append(seconds)
-    print(f"ALS took {theirs}, and we took {ours}", file=sys.stderr)
-    races, seconds = [(f"ALS {quick_settings}", goal, median(theirs))], median(ours)
+        our_times.append(seconds)
+    print(f"ALS took {als_times}, and we took {our_times}", file=sys.stderr)
+    races, seconds = [(f"ALS {quick_settings}", goal, median(als_times))], median(our_times)
     recall = evaluate(model, events, test, max_users=USERS).recall
     if name in PUBLISHED_LIGHTGCN:
         races.append(("LightGCN, one epoch", PUBLISHED_LIGHTGCN[name], lightgcn_epoch(events)))

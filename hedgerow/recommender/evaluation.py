@@ -8,7 +8,7 @@ import numpy as np
 
 from hedgerow.recommender.feedback import positives, rating_threshold, seen
 from hedgerow.recommender.models import Model
-from hedgerow.schema.arrays import Floats, Ints, Mask, among, sorted_distinct
+from hedgerow.schema.arrays import Floats, Ints, Mask, in_sorted, sorted_distinct
 from hedgerow.schema.errors import InputError
 from hedgerow.schema.events import NO_TIME, Events
 
@@ -94,7 +94,8 @@ def evaluate_lists(rank: Ranker, train: Events, test: Events, max_users: int | N
 def hits(ranked: Ints, indptr: Ints, wanted: Ints) -> Mask:
     """Whether each entry of each list is among its user's wanted items."""
     user_keys = np.arange(len(ranked), dtype=np.int64) << 32
-    return among(user_keys[:, None] + ranked, np.repeat(user_keys, np.diff(indptr)) + wanted)
+    wanted_keys = np.sort(np.repeat(user_keys, np.diff(indptr)) + wanted)
+    return in_sorted(user_keys[:, None] + ranked, wanted_keys)
 
 
 def ndcg(found: Mask, wanted_counts: Ints) -> float:

@@ -38,10 +38,12 @@ def sorted_distinct(values: Ints) -> Ints:
     return np.concatenate([ordered[:1], ordered[1:][ordered[1:] != ordered[:-1]]])
 
 
-def among(values: Ints, pool: Ints) -> Mask:
-    """`np.isin`, for a pool too large to hash."""
-    ordered = np.sort(pool)
-    return np.searchsorted(ordered, values, "right") > np.searchsorted(ordered, values)
+def in_sorted(values: Ints, ordered: Ints) -> Mask:
+    """`np.isin` by binary search, which spares hashing a large pool."""
+    if not len(ordered):
+        return np.zeros(values.shape, np.bool_)
+    found: Mask = ordered.take(ordered.searchsorted(values), mode="clip") == values
+    return found
 
 
 def leaders(values: Floats, count: int) -> Ints:

@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from hedgerow.schema.arrays import among, sorted_distinct
+from hedgerow.schema.arrays import in_sorted, sorted_distinct
 
 keys = st.lists(st.integers(-5, 5) | st.integers(-(2**63), 2**63 - 1)).map(
     lambda values: np.array(values, np.int64)
@@ -15,5 +15,5 @@ def test_sorted_distinct_agrees_with_numpy(values):
 
 
 @given(keys, keys)
-def test_among_agrees_with_a_set(values, pool):
-    assert among(values, pool).tolist() == [value in set(pool) for value in values]
+def test_in_sorted_agrees_with_a_set(values, pool):
+    assert in_sorted(values, np.sort(pool)).tolist() == [value in set(pool) for value in values]

@@ -5,7 +5,7 @@ from scipy.sparse import csr_array
 
 from hedgerow.loaders.linking.content import Content
 from hedgerow.loaders.linking.sparse import pairs_of, row_dots, strongest
-from hedgerow.schema.arrays import Floats, Ints, Mask
+from hedgerow.schema.arrays import Floats, Ints, Mask, in_sorted
 
 # A path through a paper follows only this many of its links, the strongest. A shared hub says
 # little about two papers, and all paths through it would number the square of its links.
@@ -25,7 +25,7 @@ class CitationGraph:
         self.links = csr_array(self.cites.maximum(self.cites.T))
         self.degree = np.diff(self.links.indptr).astype(np.float64)
         self.strong_links = strongest(self.links, HUB_LINKS)
-        self._pairs = np.append(np.sort(self.pair_keys(*pairs_of(self.links))), self.size**2)
+        self._pairs = np.sort(self.pair_keys(*pairs_of(self.links)))
 
     def pair_keys(self, first: Ints, second: Ints) -> Ints:
         """One number for each pair, whichever end comes first."""
@@ -34,9 +34,7 @@ class CitationGraph:
         return keys
 
     def are_linked(self, first: Ints, second: Ints) -> Mask:
-        keys = self.pair_keys(first, second)
-        linked: Mask = self._pairs[np.searchsorted(self._pairs, keys)] == keys
-        return linked
+        return in_sorted(self.pair_keys(first, second), self._pairs)
 
     def wcn(self, first: Ints, second: Ints) -> Floats:
         """The mean weight of the links to the pair's common neighbours; 0 if there are none."""

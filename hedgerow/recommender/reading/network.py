@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from hedgerow.schema.arrays import Arrays, Ints, among, row_entries
+from hedgerow.schema.arrays import Arrays, Ints, in_sorted, row_entries
 from hedgerow.schema.links import Links
 
 # For a citation not yet weighed: the KTA weight of two papers with only their date in common.
@@ -26,7 +26,7 @@ class Network:
         source, target = links.source.astype(np.int64), links.target.astype(np.int64)
         pair = np.minimum(source, target) * paper_count + np.maximum(source, target)
         # A citation loaded since the last prediction replaces the link that predicted it.
-        replaced = links.predicted & among(pair, pair[~links.predicted])
+        replaced = links.predicted & in_sorted(pair, np.sort(pair[~links.predicted]))
         kept = np.flatnonzero((source != target) & ~replaced)
         kept = kept[np.unique((source * paper_count + target)[kept], return_index=True)[1]]
         source, target = source[kept], target[kept]

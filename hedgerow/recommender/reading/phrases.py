@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from hedgerow.recommender.reading.strings import Strings
-from hedgerow.schema.arrays import Arrays, Ints, Mask
+from hedgerow.schema.arrays import Arrays, Ints, Mask, in_sorted
 from hedgerow.schema.text import FIELD_BREAK, stemmed_text
 
 TITLE, ABSTRACT, KEYWORDS = range(3)
@@ -21,8 +21,7 @@ class Occurrences:
     counts: Ints  # papers × FIELDS
 
     def has(self, rows: list[int]) -> Mask:
-        found: Mask = self.rows.searchsorted(rows) < self.rows.searchsorted(rows, "right")
-        return found
+        return in_sorted(np.array(rows, np.int64), self.rows)
 
 
 class PhraseIndex:
@@ -80,7 +79,7 @@ class PhraseIndex:
         starts = rarest[rarest >= offset] - offset
         for offset, positions in lists[1:]:
             wanted = starts + offset
-            starts = starts[positions.take(positions.searchsorted(wanted), mode="clip") == wanted]
+            starts = starts[in_sorted(wanted, positions)]
         return starts
 
     def _positions_of(self, term: str) -> Ints:
